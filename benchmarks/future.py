@@ -1,4 +1,4 @@
-"""The ranker on the future task, beside PyKEEN's models. `pip install pykeen` first; without it, those are left out."""
+"""The ranker on the future task, beside the baselines at several cuts, and beside PyKEEN if it is installed."""
 
 import importlib.util
 import time
@@ -6,20 +6,40 @@ from collections import defaultdict
 from functools import partial
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
-from benchmarks.harness import OPEN_GRAPH, duration, median, peak_memory, row, settle
-from kg.evaluation import future
+from benchmarks.harness import OPEN_GRAPH, duration, median, peak_memory, row, settle, workers
+from kg.evaluation.trial import BASELINES, Trial, scored, trained
 from kg.progress import silent
 
 UNTIL = 2012
+TASKS = [
+    ("TREATS", UNTIL),
+    ("TREATS", 2005),
+    ("TREATS", 2016),
+    ("TREATS-INV", UNTIL),
+    ("CAUSES", UNTIL),
+    ("INHIBITS", UNTIL),
+]
 
 
-def mean_precisions(trial, scored):
+def mean_precisions(trial, scores):
     found = defaultdict(list)
-    for queries, scores in scored:
-        for name, own in scores.items():
-            found[name] += [figures[0] for test, figures in trial.measured(queries, own) if test == "all"]
-    return {name: np.mean(precisions) for name, precisions in found.items()}
+    for queries, methods in scores:
+        for name, own in methods.items():
+            for test, figures in trial.measured(queries, own):
+                found[test, name].append(figures[0])
+    return {key: np.mean(precisions) for key, precisions in found.items()}
+
+
+@threadpool_limits.wrap(1)
+def beside_baselines(trial, name):
+    scores = scored(trial, *trained(trial, 0, silent, True))
+    found = mean_precisions(trial, ((queries, {m: own[m] for m in ("ranker", *BASELINES)}) for queries, own in scores))
+    for test in ("all", "little studied", "unpopular targets"):
+        ours, others = found[test, "ranker"], ", ".join(f"{other} {found[test, other]:.4f}" for other in BASELINES)
+        row(f"MAP, {name} after {trial.until}, {test}", f"{ours:.4f}", others, ours / found[test, "recent popularity"])
+    return found["all", "ranker"]
 
 
 def by_pykeen(trial, name, budget):
@@ -54,7 +74,7 @@ def by_pykeen(trial, name, budget):
             scores = torch.cat(
                 [model.predict_t(some, tails=torch.as_tensor(signals.candidates)) for some in asked.split(8)]
             )
-        best = max(best, mean_precisions(trial, [(trial.queries, {name: scores.numpy()})])[name])
+        best = max(best, mean_precisions(trial, [(trial.queries, {name: scores.numpy()})])["all", name])
     return best, f"{epochs} epochs, {spent:.0f} s"
 
 
@@ -62,17 +82,13 @@ def run(graph):
     graph.load(OPEN_GRAPH)
     graph.train("esp")
     settle(graph)
-    processes = [process for process, service in graph.home.processes().items() if service == "worker"]
-    taken, peak = peak_memory(partial(graph.train, "ranker", until=UNTIL), lambda: processes)
-    row(
-        "`kg train ranker --until 2012`, every predicate",
-        f"{taken:.0f} s, {peak / 2**20:.0f} MB in the largest process",
-    )
+    taken, peak = peak_memory(partial(graph.train, "ranker", until=UNTIL), workers(graph))
+    row("`kg train ranker --until 2012`", f"{taken:.0f} s, {peak / 2**20:.0f} MB in the largest process")
     for concept in ("metformin", "MESH:D056486"):
         ask = partial(graph.cypher, "CALL kg.discover($concept) YIELD probability RETURN probability", concept=concept)
         row(f"`CALL kg.discover('{concept}')` with it", duration(median(ask, 50, 20)))
-    trial = future.Trial.of(graph.view().graph, UNTIL, "TREATS")
-    ours = mean_precisions(trial, future.scored(trial, UNTIL, *future.trained(trial, UNTIL, 0, silent, True)))["ranker"]
+    trials = [Trial.of(graph.view().graph, until, predicate) for predicate, until in TASKS]
+    ours, *_ = (beside_baselines(trial, predicate) for trial, (predicate, _) in zip(trials, TASKS, strict=True))
     for name in ("TransE", "ComplEx", "RotatE") if importlib.util.find_spec("pykeen") else ():
-        theirs, how = by_pykeen(trial, name, taken)
-        row("MAP on TREATS", f"{ours:.3f}", f"PyKEEN's {name}, {how}: {theirs:.3f}", ours / theirs)
+        theirs, how = by_pykeen(trials[0], name, taken)
+        row("MAP on TREATS", f"{ours:.4f}", f"PyKEEN's {name}, {how}: {theirs:.4f}", ours / theirs)

@@ -84,7 +84,7 @@ def duration(value):
 
 
 def row(work, measured, beside="", ratio=None):
-    print(f"| {work} | {measured} | {beside} | {f'{ratio:.1f}' if ratio else ''} |", flush=True)
+    print(f"| {work} | {measured} | {beside} | {f'{ratio:.3g}' if ratio else ''} |", flush=True)
 
 
 def compare(work, ours, peer, theirs):

@@ -1,37 +1,37 @@
 """Learning from a graph's own past which signals foretell a new predication.
 
 The graph is cut at earlier years. Signals come from before each cut, and the pairs that were linked after it are the
-positives. Boosted trees and a linear model each combine the signals, and a logistic curve, fitted on concepts that
-neither saw, turns their sum into a probability.
+positives. The loss is noise-contrastive (Gutmann and Hyvarinen, 2010): a concept's new pairs are told from pairs drawn
+by a cheap blend, the promise. So the learners rank within a concept, and spend nothing on how much it will gain:
+
+    margin = log promise + linear model + boosted trees
+
+A logistic curve, fitted on concepts that neither learner saw, turns the margin into a probability.
 """
 
-from collections.abc import Iterator
+from collections import defaultdict
 from typing import Any, NamedTuple
 
 import numpy as np
 import xgboost
 from numpy.typing import NDArray
 from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
 
-from embeddings import associations, esp, neighbours, paths, psi, walks
 from embeddings.arrays import Counts, Floats, Reals
-from embeddings.predications import Progress, blocks, side_by_side
-from embeddings.signals import Embedded, Signals
-from embeddings.skipgram import SkipGram
-from embeddings.timeline import Past, Timeline
+from embeddings.examples import Examples, Table
+from embeddings.predications import Progress
+from embeddings.signals import PROMISE, PROMISING
+from embeddings.timeline import Timeline
 
-LATER_SHARES = (0.18, 0.36)
-"""Each cut leaves about this share of the predications to be found."""
+LATER_SHARES = (0.18, 0.05, 0.36)
+"""Each cut leaves about this share of the predications to be found. The probabilities are those of the first."""
 
 FEWEST_POSITIVES = 200
-QUERIES = 1500
-SHORTLIST = 5000
-TREES = 150
+TREES = 60
 SETTINGS = {
     "objective": "binary:logistic",
-    "max_depth": 5,
-    "eta": 0.07,
+    "max_depth": 4,
+    "eta": 0.12,
     "subsample": 0.6,
     "colsample_bytree": 0.25,
     "min_child_weight": 2,
@@ -39,119 +39,24 @@ SETTINGS = {
     "max_bin": 64,
     "nthread": 1,
 }
-LINEAR_SHARE = 0.6
-_HARD, _EASY = 60, 40  # Negatives for each query: of the most promising, and of the rest.
-_PROMISING = 300
+NOISE = 20
+"""The weight of a concept's negatives over that of its positives."""
+
 _HELD_OUT = 6  # One concept in so many is kept for the calibration.
 _POPULAR = ("popularity/own", "popularity/new", "popularity/newest", "popularity/edges")
 
 
 def cuts(timeline: Timeline) -> list[int]:
-    """The latest first. There are none if all predications are from one year."""
+    """There are none if all predications are from one year."""
     firsts = timeline.first_years
     years = np.unique(firsts)[:-1]
     later = 1 - np.cumsum(np.bincount(firsts))[years] / len(firsts)
-    return sorted({int(years[np.abs(later - share).argmin()]) for share in LATER_SHARES if len(years)}, reverse=True)
-
-
-def embed(past: Past, seed: int, progress: Progress) -> Embedded:
-    data, generator = past.predications(), np.random.default_rng(seed)
-    model = esp.Esp(data, seed=seed, epochs=esp.default_epochs(data))
-    learned = side_by_side([model.train(words, lambda _: progress(0.2)) for words in blocks(1024, esp.BLOCK_WIDTH)])
-    remembered = psi.Psi(data, seed=seed).train(range(32), lambda _: progress(0.6))
-    origins = generator.permutation(np.tile(np.arange(data.concepts, dtype=np.int32), 2))
-    documents = walks.walks(paths.adjacency(data.triples, data.concepts), origins, generator)
-    skipgram = SkipGram(np.bincount(documents.tokens), data.concepts, dimensions=64, window=5, negatives=5, seed=seed)
-    weights = skipgram.start()
-    for epoch in range(2):
-        skipgram.train(weights, documents, epoch, 2, lambda _: progress(0.8))
-    rows = (np.cumsum(past.known) - 1).clip(0)
-    return Embedded(
-        learned.semantic[rows],
-        learned.context[rows],
-        learned.predicates,
-        remembered.semantic[rows],
-        associations.unit(weights.inputs[0])[rows],
-    )
-
-
-class Table(NamedTuple):
-    """Some queries against all candidates."""
-
-    signals: Signals
-    queries: Counts
-    pairs: dict[str, Floats]
-
-    @classmethod
-    def pieces(cls, signals: Signals, queries: Counts, vectors: Embedded) -> Iterator["Table"]:
-        step = int(np.clip(2_000_000 // signals.past.concepts, 1, 64))
-        for some in (queries[first : first + step] for first in range(0, len(queries), step)):
-            yield cls(signals, some, dict(signals.of_pairs(some, vectors)))
-
-    @property
-    def names(self) -> list[str]:
-        return [*self.pairs, *self.signals.of_candidates, *self.signals.of_subjects]
-
-    def promise(self) -> Floats:
-        """A cheap blend, which picks the pairs that are worth a closer look."""
-        popular = self.signals.of_candidates["popularity/new"]
-        return np.asarray(self.pairs["paths/three"] + self.pairs["ease/scaled"] + popular / popular.max().clip(1e-9))
-
-    def features(self, rows: Counts, columns: Counts) -> Floats:
-        found = [values[rows, columns] for values in self.pairs.values()]
-        found += [values[columns] for values in self.signals.of_candidates.values()]
-        found += [values[self.queries[rows]] for values in self.signals.of_subjects.values()]
-        return np.stack(found, dtype=np.float32).T
-
-
-class Examples(NamedTuple):
-    features: Floats
-    labels: NDArray[np.bool_]
-    weights: Reals
-    """How many pairs each stands for."""
-    queries: Counts
-    positives: Counts
-    """How many its query has."""
-
-
-def examples(
-    signals: Signals, vectors: Embedded, timeline: Timeline, seed: int, progress: Progress
-) -> tuple[list[str], Examples]:
-    """Concepts that gained nothing are sampled too, or every probability would be too high."""
-    generator, truth = np.random.default_rng(seed), signals.new_pairs(timeline.triples)
-    gained, eligible = np.diff(truth.indptr), signals.askable
-    standing, chosen = np.zeros(len(gained)), []
-    for group, most in ((eligible[gained[eligible] > 0], QUERIES), (eligible[gained[eligible] == 0], QUERIES // 5)):
-        chosen.append(generator.permutation(group)[:most])
-        standing[group] = max(1, len(group) / most)
-    queries, parts, names = np.sort(np.concatenate(chosen)), list[Examples](), list[str]()
-    for table in Table.pieces(signals, queries, vectors):
-        labels, promise = truth[table.queries].toarray(), table.promise()
-        bar = np.partition(promise, -min(_PROMISING, promise.shape[1]), axis=1)[
-            :, -min(_PROMISING, promise.shape[1]), None
-        ]
-        chance = np.where(promise > bar, _HARD / _PROMISING, min(1, _EASY / promise.shape[1]))
-        chance = np.where(labels, (50 / gained[table.queries, None].clip(50)), chance) * signals.open(table.queries)
-        rows, columns = np.nonzero(generator.random(chance.shape) < chance)
-        own, names = table.queries[rows], table.names
-        parts.append(
-            Examples(
-                table.features(rows, columns),
-                labels[rows, columns],
-                standing[own] / chance[rows, columns],
-                own,
-                gained[own],
-            )
-        )
-        progress(float(np.searchsorted(queries, table.queries[-1])) / len(queries))
-    return names, joined(parts)
-
-
-def joined(parts: list[Examples]) -> Examples:
-    return Examples(*map(np.concatenate, zip(*parts, strict=True)))
+    return list(dict.fromkeys(int(years[np.abs(later - share).argmin()]) for share in LATER_SHARES if len(years)))
 
 
 class Fitted(NamedTuple):
+    signals: NDArray[np.str_]
+    """The names of those that it uses, so that it outlives the adding of others."""
     trees: NDArray[np.uint8]
     """In XGBoost's own UBJSON."""
     linear: Floats
@@ -162,34 +67,51 @@ class Fitted(NamedTuple):
 
 
 def fit(names: list[str], slices: list[Examples], seed: int, progress: Progress) -> Fitted:
-    """The probabilities are those of the first slice. A concept with many positives weighs little more than another."""
-    data = joined(slices)
-    used = (data.queries % _HELD_OUT > 0) & (data.positives > 0)
-    weights = np.where(data.labels, 10 / np.sqrt(data.positives.clip(1)), 1) * np.sqrt(data.weights)
-    matrix = xgboost.QuantileDMatrix(
-        data.features[used], data.labels[used], weight=weights[used] / 10, max_bin=SETTINGS["max_bin"], nthread=1
-    )
+    parts = [data.where((data.queries % _HELD_OUT > 0) & (data.positives > 0)) for data in slices]
+    promise = names.index(PROMISE)
+    data, masses = Examples.joined(parts), [_contrast(part, promise) for part in parts]
+    each = np.mean([mass.sum() for mass in masses])  # The latest cut has the fewest pairs, and is most like today.
+    weights = np.concatenate([mass * each / max(mass.sum(), 1e-9) for mass in masses])
+    linear, intercept = _linear(data.features, data.labels, weights, promise)
 
     class Reporter(xgboost.callback.TrainingCallback):
         def after_iteration(self, model: Any, epoch: int, evals_log: Any) -> bool:
             progress(epoch / TREES)
             return False
 
+    so_far = intercept + _terms(linear, data.features).sum(axis=1)
+    matrix = xgboost.QuantileDMatrix(
+        data.features, data.labels, weight=weights, base_margin=so_far, max_bin=SETTINGS["max_bin"], nthread=1
+    )
     trees = xgboost.train(SETTINGS | {"seed": seed}, matrix, TREES, callbacks=[Reporter()])
-    held = Examples(*(column[slices[0].queries % _HELD_OUT == 0] for column in slices[0]))
-    held = held if 0 < held.labels.sum() < len(held.labels) else data
-    linear = _linear(data.features[used], data.labels[used], weights[used] / 10)
-    margins = _margins(trees, linear, held.features)
-    curves = (_curve(inputs, held) for inputs in _inputs(names, held.features, margins))
-    return Fitted(np.frombuffer(trees.save_raw("ubj"), np.uint8), linear, *curves)
+    linear[2, promise] += 1
+    held = slices[0].where(slices[0].queries % _HELD_OUT == 0)
+    held = held if 0 < held.labels.sum() < len(held.labels) else slices[0]
+    inputs = _inputs(names, held.features, _margins(trees, linear, held.features))
+    curves = (_logistic(columns, held.labels, held.weights, 1) for columns in inputs)
+    return Fitted(np.array(names), np.frombuffer(trees.save_raw("ubj"), np.uint8), linear, *curves)
 
 
-def _linear(features: Floats, labels: NDArray[np.bool_], weights: Reals) -> Floats:
-    """On the inverse hyperbolic sines, which are like logarithms but take 0 and less."""
-    scales = 0.3 * np.abs(features).mean(axis=0) + 1e-9
-    squashed = np.arcsinh(features / scales)
-    model = LogisticRegression(C=0.01, solver="newton-cholesky").fit(squashed, labels, weights)
-    return np.array([scales, squashed.mean(axis=0), LINEAR_SHARE * model.coef_[0]], np.float32)
+def _contrast(data: Examples, promise: int) -> Reals:
+    """The weights of one slice. A concept with many positives weighs little more than another."""
+    noise = np.where(data.labels, 1, NOISE * data.positives * data.features[:, promise])
+    return np.asarray(data.weights * noise / data.positives**0.7)
+
+
+def _linear(features: Floats, labels: NDArray[np.bool_], weights: Reals, promise: int) -> tuple[Floats, float]:
+    """On inverse hyperbolic sines, which take 0 and less. On a tiny scale, as the promise is given, one is a log."""
+    scales = 2 * np.abs(features).mean(axis=0) + 1e-9
+    scales[promise] = 1e-12
+    usual = (squashed := np.arcsinh(features / scales)).mean(axis=0)
+    *found, intercept = _logistic(squashed - usual, labels, weights, 0.02)
+    return np.array([scales, usual, found], np.float32), intercept
+
+
+def _logistic(inputs: Floats | Reals, labels: NDArray[np.bool_], weights: Reals, freedom: float) -> Reals:
+    from sklearn.linear_model import LogisticRegression  # Slow to import, and answering does without it.
+
+    curve = LogisticRegression(C=freedom, solver="newton-cholesky").fit(inputs, labels, weights)
+    return np.append(curve.coef_[0], curve.intercept_)
 
 
 def _terms(linear: Floats, features: Floats) -> Floats:
@@ -209,11 +131,6 @@ def _inputs(names: list[str], features: Floats, margins: Floats) -> tuple[Reals,
     return np.column_stack([margins, activity]), np.column_stack([popularity, activity])
 
 
-def _curve(inputs: Reals, held: Examples) -> Reals:
-    curve = LogisticRegression(solver="newton-cholesky").fit(inputs, held.labels, held.weights)
-    return np.append(curve.coef_[0], curve.intercept_)
-
-
 class Ranked(NamedTuple):
     """Of some pairs."""
 
@@ -229,23 +146,25 @@ class Ranked(NamedTuple):
 
 class Ranker:
     def __init__(self, fitted: Fitted) -> None:
-        self._fitted, self._trees = (
-            fitted,
-            xgboost.Booster({"nthread": 1}, model_file=bytearray(fitted.trees.tobytes())),
-        )
+        self._fitted = fitted
+        self.signals: list[str] = fitted.signals.tolist()
+        self._trees = xgboost.Booster({"nthread": 1}, model_file=bytearray(fitted.trees.tobytes()))
 
     def rank(self, table: Table, row: int, columns: Counts) -> Ranked:
-        features = table.features(np.full(len(columns), row), columns)
-        margins = _margins(self._trees, self._fitted.linear, features)
-        pairs = zip(_inputs(table.names, features, margins), self._fitted[2:], strict=True)
-        return Ranked(features, *(expit(inputs @ curve[:-1] + curve[-1]).clip(1e-12) for inputs, curve in pairs))
+        fitted, features = self._fitted, table.features(self.signals, np.full(len(columns), row), columns)
+        inputs = _inputs(self.signals, features, _margins(self._trees, fitted.linear, features))
+        pairs = zip(inputs, (fitted.calibration, fitted.by_popularity), strict=True)
+        return Ranked(features, *(expit(given @ curve[:-1] + curve[-1]).clip(1e-12) for given, curve in pairs))
 
-    def contributions(self, features: Floats) -> Floats:
-        """What each signal added to each pair's sum."""
+    def contributions(self, features: Floats) -> dict[str, Floats]:
+        """What each kind of signal added to each pair's margin. The promise's part goes to the kinds that it blends."""
         by_trees = self._trees.predict(xgboost.DMatrix(features, nthread=1), pred_contribs=True, approx_contribs=True)
-        return np.asarray(by_trees[:, :-1] + _terms(self._fitted.linear, features))
-
-
-def shortlist(table: Table, row: int, wanted: NDArray[np.bool_], most: int = SHORTLIST) -> Counts:
-    columns = np.flatnonzero(wanted)
-    return columns if len(columns) <= most else np.sort(columns[neighbours.best(table.promise()[row, columns], most)])
+        added = dict(zip(self.signals, (by_trees[:, :-1] + _terms(self._fitted.linear, features)).T, strict=True))
+        if (blended := added.pop(PROMISE, None)) is not None:
+            parts = features[:, [self.signals.index(name) for name in PROMISING]].T
+            for name, part in zip(PROMISING, parts / parts.sum(axis=0).clip(1e-12), strict=True):
+                added[name] = added[name] + blended * part
+        kinds = defaultdict[str, Floats](lambda: np.zeros(len(features), np.float32))
+        for name, values in added.items():
+            kinds[name.partition("/")[0]] += values
+        return dict(kinds)

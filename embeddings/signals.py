@@ -6,28 +6,22 @@ matrices, so their cost grows with the edges. EASE is dense, and so is kept to a
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg, sparse
 
 from embeddings import neighbours
-from embeddings.arrays import Counts, Floats, Rows, Words
+from embeddings.arrays import Counts, Floats, Rows
+from embeddings.embedded import Embedded
 from embeddings.timeline import Past
+
+PROMISE, PROMISING = "promise/", ("ease/share", "paths/share", "popularity/share")
+"""A cheap blend of three shares, which sums to 1 over a concept's open pairs and is 0 for no pair."""
 
 EASE_COLUMNS, EASE_RIDGE = 2000, 200
 _SAME_KIND = 0.5  # Two predicates lead to one kind of concept if this share of one's edges end where the other's do.
-
-
-class Embedded(NamedTuple):
-    """Vectors trained on the past alone, with a row for every concept."""
-
-    esp_semantic: Words
-    esp_context: Words
-    esp_predicates: Words
-    psi_semantic: Words
-    skipgram: Floats
 
 
 class Signals:
@@ -87,8 +81,14 @@ class Signals:
         return (self._everything * _inverse_root(np.diff(self._everything.indptr))).tocsr()
 
     @cached_property
-    def _damped_to_candidates(self) -> sparse.csr_array:
+    def _to_candidates(self) -> sparse.csr_array:
         return self._everything[:, self.candidates]
+
+    @cached_property
+    def _company(self) -> dict[str, sparse.csr_array]:
+        """Every concept by the papers that it is in, and by the branches of the hierarchy."""
+        pairs = {"papers": self.past.mentions, "hierarchy": self.past.branches}
+        return {name: _unit_rows(_incidence(rows, self.past.concepts)) for name, rows in pairs.items()}
 
     @cached_property
     def _profiles(self) -> dict[str, tuple[sparse.csr_array, sparse.csr_array]]:
@@ -97,13 +97,14 @@ class Signals:
         kinds = {"own": self._own, "sibling": self._sibling, "other": self._other, "all": np.ones_like(self._own)}
         found = {name: _unit_rows(self._matrix(chosen, weights)) for name, chosen in kinds.items()}
         found["lately"] = _unit_rows(self._matrix(slice(None), np.exp(-self.past.last_ages / 0.1)))
-        return {name: (profile, profile[self.subjects].T.tocsr()) for name, profile in found.items()}
+        return {name: (profile, profile[self.subjects].T.tocsr()) for name, profile in (found | self._company).items()}
 
     @cached_property
     def _targets(self) -> dict[str, tuple[sparse.csr_array, sparse.csr_array]]:
         """The candidates by what leads to them, and that transposed."""
         inward = {"own": self._links["own"], "new": self._links["new"], "sibling": self._links["sibling"]}
         found = {name: _unit_rows(matrix.T.tocsr()) for name, matrix in inward.items()}
+        found |= {name: profile[self.candidates] for name, profile in self._company.items()}
         return {name: (profile, profile.T.tocsr()) for name, profile in found.items()}
 
     @cached_property
@@ -132,7 +133,7 @@ class Signals:
         """The degree-damped counts of paths of two steps, and of three."""
         first = self._damped[queries]
         second = (first @ self._damped).toarray()
-        return (first @ self._damped_to_candidates).toarray(), np.asarray(second @ self._damped_to_candidates)
+        return (first @ self._to_candidates).toarray(), np.asarray(second @ self._to_candidates)
 
     @cached_property
     def of_candidates(self) -> dict[str, Floats]:
@@ -148,8 +149,18 @@ class Signals:
         fresh = np.bincount(self._near, np.tile(np.exp(-past.last_ages / 0.15), 2), past.concepts)
         return found | {"activity/edges": edges, "activity/trend": _ratio(fresh, edges)}
 
-    def of_pairs(self, queries: Counts, vectors: Embedded) -> Iterator[tuple[str, Floats]]:
+    def of_pairs(self, queries: Counts, vectors: Embedded) -> dict[str, Floats]:
         """Each is shaped (queries, candidates). A name's first part says what kind of signal it is."""
+        found, open_ = dict(self._apart(queries, vectors)), self.open(queries)
+        parts = (found["ease/"].clip(0), found["paths/three"] ** 2, self.of_candidates["popularity/new"], np.ones(1))
+        *shares, even = (_share_among(part, open_) for part in parts)
+        promise = sum(shares) + 0.3 * even + 1e-9
+        total = (promise * open_).sum(axis=1, keepdims=True).clip(0.3)
+        return found | {
+            name: values / total for name, values in zip((*PROMISING, PROMISE), (*shares, promise), strict=True)
+        }
+
+    def _apart(self, queries: Counts, vectors: Embedded) -> Iterator[tuple[str, Floats]]:
         is_self = queries[:, None] == self.subjects
 
         def voted(name: str, similarities: NDArray[Any], *by: str) -> Iterator[tuple[str, Floats]]:
@@ -168,13 +179,16 @@ class Signals:
             ("active", "new"),
             ("count", "sibling"),
             ("sibling", "own"),
+            ("active", "papers"),
+            ("active", "hierarchy"),
         ):
             profile, transposed = self._targets[through]
             mine = self._links[start][queries]
-            near = (mine @ profile).toarray() / mine.sum(axis=1).clip(1e-9)[:, None]
-            yield f"related/{start} {through}", near @ transposed
+            near = mine @ profile  # There are far more papers than concepts, so those stay sparse.
+            summed = (near @ transposed).toarray() if through in self._company else near.toarray() @ transposed
+            yield f"related/{start} {through}", summed / mine.sum(axis=1).clip(1e-9)[:, None]
         two, three = self.paths(queries)
-        yield "direct/", self._damped_to_candidates[queries].toarray()
+        yield "direct/", self._to_candidates[queries].toarray()
         yield "paths/two", two
         yield "paths/three", _scaled(three)
         yield "paths/specific", _scaled(three * _inverse_root(self.of_candidates["popularity/edges"]))
@@ -205,6 +219,11 @@ def _inverse_root(values: NDArray[Any]) -> Floats:
     return np.asarray(1 / np.sqrt(np.maximum(values, 1e-9)), np.float32)
 
 
+def _incidence(pairs: Rows, rows: int) -> sparse.csr_array:
+    shape = (rows, pairs[:, 1].max(initial=0) + 1)
+    return sparse.csr_array((np.ones(len(pairs), np.float32), pairs.T), shape=shape).sign()
+
+
 def _unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
     """Weighed by inverse frequency, so that a hub says little."""
     weighed = (matrix * np.log(1 + matrix.shape[0] / (10 + matrix.sign().sum(axis=0))).astype(np.float32)).tocsr()
@@ -213,6 +232,12 @@ def _unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
 
 def _share(values: NDArray[Any]) -> Floats:
     return np.asarray(values / max(values.sum(), 1e-9), np.float32)
+
+
+def _share_among(values: NDArray[Any], among: NDArray[np.bool_]) -> Floats:
+    """All 0 in a row where none of them has any."""
+    totals = (values * among).sum(axis=1, keepdims=True)
+    return np.asarray(values * (totals > 1e-9) / totals.clip(1e-9), np.float32)
 
 
 def _ratio(part: NDArray[Any], whole: NDArray[Any]) -> Floats:

@@ -12,12 +12,16 @@ from embeddings.predications import Predications
 
 
 class Timeline(NamedTuple):
-    """`rows`, `years` and `counts` have an item for each predication and year, sorted by both."""
+    """`rows`, `years`, `counts` and `papers` are the evidence, item by item, sorted by predication and year."""
 
     triples: Rows
     rows: Rows
     years: Rows
     counts: Counts
+    papers: Counts
+    """PMIDs, or 0."""
+    branches: Rows
+    """Rows of a concept and a branch of the hierarchy that it is in."""
 
     @property
     def concepts(self) -> int:
@@ -37,7 +41,11 @@ class Timeline(NamedTuple):
         lasts = np.append(firsts[1:], len(rows)) - 1
         recent = np.add.reduceat(counts * np.exp(-ages / 0.2), firsts)
         totals = np.add.reduceat(counts, firsts)
-        return Past(self.concepts, self.triples[rows[firsts]], totals, ages[firsts], ages[lasts], recent)
+        cited = seen & (self.papers > 0)
+        papers = np.unique(self.papers[cited], return_inverse=True)[1]
+        mentions = np.column_stack([self.triples[self.rows[cited], ::2].ravel(), papers.repeat(2)]).astype(np.int32)
+        triples = self.triples[rows[firsts]]
+        return Past(self.concepts, triples, totals, ages[firsts], ages[lasts], recent, mentions, self.branches)
 
 
 @dataclass(frozen=True)
@@ -49,6 +57,9 @@ class Past:
     last_ages: Reals
     recent: Reals
     """The count, with older evidence weighing less."""
+    mentions: Rows
+    """Rows of a concept and a paper that says something of it."""
+    branches: Rows
 
     @cached_property
     def known(self) -> NDArray[np.bool_]:

@@ -6,6 +6,9 @@ MERGE (g:Predigraph {role: 'graph'})
   ON CREATE SET g.format = $format, g.revision = randomUUID(), g.sources = 0, g.jobs = 0
 MERGE (:Predigraph {role: 'lock'});
 
+// name: upgrade
+MATCH (g:Predigraph {role: 'graph'}) SET g.format = $format;
+
 // name: await_indexes
 CALL db.awaitIndexes(300);
 
@@ -68,7 +71,7 @@ MATCH ()-[r]->() WHERE id(r) = edge
 WITH edge, r.years AS years, r.occurrences AS times, r.pmids AS pmids
 UNWIND range(0, size(years) - 1) AS i
 WITH edge, i, years[i] AS year, times[i] AS n, pmids WHERE year > 0 AND n > 0
-RETURN collect(edge) AS edge,
+RETURN collect(edge) AS edge, collect(CASE WHEN $pmids THEN coalesce(pmids[i], 0) END) AS pmid,
        collect(n * 8192 + year * 2 + CASE WHEN pmids[i] > 0 AND (i = 0 OR pmids[i - 1] <> pmids[i]) THEN 1 ELSE 0 END) AS packed;
 
 // name: evidence

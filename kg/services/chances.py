@@ -1,18 +1,17 @@
 """Discoveries by the ranker: how likely each is, and what speaks for it."""
 
-from collections import defaultdict
 from typing import TYPE_CHECKING
 
 import numpy as np
 from typing_extensions import TypedDict
 
 from embeddings import neighbours
-from embeddings.arrays import Floats, Rows
+from embeddings.arrays import Rows
 from kg.connection import View
 from kg.errors import PredigraphError
 from kg.services import notes
 from kg.services.models import default
-from kg.services.ranking import Hit, Mask
+from kg.services.ranking import Hit, Mask, hit
 from kg.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -24,6 +23,8 @@ _WORDS = {
     "alike other": "concepts that resemble it in other kinds of link have this one",
     "alike all": "concepts that resemble it overall have this link",
     "alike lately": "concepts that were lately studied in the same ways have gained this link",
+    "alike papers": "concepts that were studied in the same papers have this link",
+    "alike hierarchy": "concepts that are near it in the hierarchy have this link",
     "related": "the candidate resembles what it is linked to already",
     "direct": "the two are linked already, by another predicate",
     "paths": "specific paths of two or three steps join the two",
@@ -80,19 +81,19 @@ def ranked(
     graph: Snapshot, model: "StoredRanker", row: int, predicate: str, searched: Mask, top: int, novel: bool
 ) -> list[tuple[Hit, Chance]]:
     """`searched` marks the graph's concepts that may be shown."""
-    from embeddings.ranker import SHORTLIST, Table, shortlist
+    from embeddings.examples import SHORTLIST, Table
 
     signals, ranker = model.serving(predicate)
     table = next(Table.pieces(signals, np.array([model.places[row]], np.int64), model.vectors))
     rows: Rows = model.rows[signals.candidates]
-    columns = shortlist(table, 0, searched[rows] & (model.places[rows] == signals.candidates), max(SHORTLIST, top))
+    columns = table.shortlist(0, searched[rows] & (model.places[rows] == signals.candidates), max(SHORTLIST, top))
     found = ranker.rank(table, 0, columns)
     scores = found.novelty if novel else found.probabilities
     best = neighbours.best(scores, top)
     if not len(best):
         return []
     added = ranker.contributions(found.features[best[:_EXPLAINED]])
-    similarities, concepts, years = signals.esp(table.queries, model.vectors)[0], graph.concepts, model.node["horizon"]
+    similarities, years = signals.esp(table.queries, model.vectors)[0][columns], model.node["horizon"]
     meaning = (
         f"Of pairs that were rated so in {model.node['cuts'][0]}, this share was reported within {years} years. "
         "A report is not proof."
@@ -101,28 +102,20 @@ def ranked(
     )
     return [
         (
-            {
-                "id": concepts.ids[other],
-                "name": concepts.names[other],
-                "score": float(scores[i]),
-                "similarity": float(similarities[columns[i]]),
-                "types": list(concepts.types[other]),
-                "label": concepts.brief(other)["label"],
-            },
+            hit(graph.concepts, other, float(scores[i]), float(similarities[i])),
             {
                 "probability": float(found.probabilities[i]),
                 "meaning": meaning,
                 "lift": float(found.probabilities[i] / found.by_popularity[i]),
-                "signals": _in_words(table.names, added[rank], predicate) if rank < _EXPLAINED else [],
+                "signals": _in_words({kind: own[rank] for kind, own in added.items()}, predicate)
+                if rank < _EXPLAINED
+                else [],
             },
         )
         for rank, (i, other) in enumerate(zip(best.tolist(), rows[columns[best]].tolist(), strict=True))
     ]
 
 
-def _in_words(names: list[str], added: Floats, predicate: str) -> list[str]:
-    kinds = defaultdict[str, float](float)
-    for name, value in zip(names, added.tolist(), strict=True):
-        kinds[name.partition("/")[0]] += value
-    raising = sorted((kind for kind in _WORDS if kinds[kind] > 0.05), key=lambda kind: -kinds[kind])
+def _in_words(added: dict[str, float], predicate: str) -> list[str]:
+    raising = sorted((kind for kind in _WORDS if added.get(kind, 0) > 0.05), key=lambda kind: -added[kind])
     return [_WORDS[kind].format(predicate=predicate.removesuffix("-INV")) for kind in raising[:_SHOWN]]

@@ -1,7 +1,7 @@
 """What else might a concept treat, cause, inhibit or be treated by?"""
 
 from collections import Counter
-from typing import Annotated, Literal, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -16,12 +16,15 @@ from kg.services.chances import NO_CHANCE, Chance
 from kg.services.evidence import Count, Lens, Path
 from kg.services.models import PREDICATION_KINDS, choose, default
 from kg.services.pairs import GivenPairs, Matched
-from kg.services.ranking import Hit
+from kg.services.ranking import Hit, Mask
 from kg.services.service import Text, Texts, Top, Year, service
 from kg.store.concepts import Brief
 from kg.store.edges import Years
 from kg.store.models import Model
 from kg.store.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from kg.store.rankers import StoredRanker
 
 _EXPLAINED = 100
 
@@ -71,81 +74,123 @@ def discover(
     """
     view = connection.view()
     graph, lens = view.graph, Lens.of(view.graph, Years.between(since, until), min_papers, generic)
-    members, in_graph = groups.all_members(graph, concept, skip_unknown), graph.edges().predicates
+    members = groups.all_members(graph, concept, skip_unknown)
     searched = lens.candidates & graph.concepts.of_type(type) if type else lens.candidates.copy()
+    listed = groups.all_members(graph, candidates, skip_unknown) if candidates else []
     if candidates:
-        searched &= np.isin(np.arange(len(searched)), groups.all_members(graph, candidates, skip_unknown))
-    others, links = lens.links(np.array(members, np.int32))
+        searched &= np.isin(np.arange(len(searched)), listed)
+    links = lens.links(np.array(members, np.int32))
+    question = _Question(graph, members, *links, searched, bool(candidates or type), predicate, direction, known, top)
 
-    def hidden(name: str | None) -> Rows:
-        settling = [] if known or not name else in_graph.settling(in_graph.find(name))
-        return np.concatenate([members, others[np.isin(links, settling)]]).astype(np.int32)
-
-    def faces_backwards(asked: int | None, near: set[int], far: set[int]) -> bool:
-        return direction == "subjects" or (
-            not direction and not (asked or 0) & 1 and roles.stands_last(graph, members[0], near, far)
-        )
-
-    by_pathways, rated, name = bool(pathways) or examples is not None, None, None
+    by_pathways, answer = bool(pathways) or examples is not None, None
     if (ranker := chances.ranker_named(view, model)) and (model or not by_pathways):
-        asked = in_graph.find(predicate or "TREATS")
-        name = in_graph.name(asked ^ faces_backwards(asked, {asked}, {asked}))
+        name = _asked(question)
         if why := "it follows no pathways" if by_pathways else chances.obstacle(ranker, members, name):
             chances.refuse_or_note(ranker, why, bool(model) or novel or not default(view, PREDICATION_KINDS))
         else:
-            searched &= True if candidates or type else roles.role(graph, in_graph.find(name)).usual
-            searched[hidden(name)] = False
-            rated = chances.ranked(graph, ranker, members[0], name, searched, top, novel)
-    if rated is None:
+            answer = _by_ranker(question, ranker, name, novel)
+    if not answer:
         if novel:
             raise PredigraphError(
                 "'novel' needs a ranker, and no pathways or examples; train one with `kg train ranker`."
             )
         space = choose(view, model)
-        group, reason = groups.places(graph, space, concept, skip_unknown), routes.reasoner(graph, space, direct)
-        shown = None if examples is None else Matched.to(graph, space, examples).examples(skip_unknown)
-        plan = _plan(graph, space, reason, predicate, routes.chosen(graph, space, reason, pathways, shown), shown)
-        backwards = faces_backwards(None if plan.followed else plan.claim, plan.near, plan.far)
-        name = None if plan.claim is None else space.predicates.name(plan.claim ^ backwards)
-        if plan.followed:
-            similarities = reason.score_all(plan.followed, group, as_object=backwards)
-        else:
-            similarities = reason.score_all(_for_predicate(graph, space, reason, (plan.claim or 0) ^ backwards), group)
+        group, reason = groups.with_vectors(graph, space, concept, members), routes.reasoner(graph, space, direct)
         if candidates:
-            groups.places(graph, space, candidates, True)  # Says which of them have no vector.
-        elif not type:
-            searched &= np.any(
-                [roles.role(graph, step).usual for step in ({s ^ 1 for s in plan.near} if backwards else plan.far)],
-                axis=0,
-            )
-        left_out = np.concatenate(
-            [space.places[hidden(name)], _partners(shown, group, backwards) if shown and not known else group]
+            groups.with_vectors(graph, space, candidates, listed)
+        shown = None if examples is None else Matched.to(graph, space, examples).examples(skip_unknown)
+        answer = _by_vectors(
+            question, space, reason, group, routes.chosen(graph, space, reason, pathways, shown), shown
         )
-        rated = [
-            (hit, NO_CHANCE)
-            for hit in ranking.hits(space, similarities, searched[space.rows], top, left_out[left_out >= 0])
-        ]
+    return _rows(question, answer, lens, paths)
 
-    found, of = list[Discovery](), graph.concepts.brief(members[0]) if len(members) == 1 else None
-    for hit, chance in rated:
-        other = graph.concepts.row_of_id[hit["id"]]
-        linking = links[slice(*others.searchsorted(np.array([other, other + 1], np.int32)))].tolist()
-        evidence = lens.between(members, [other], paths) if paths and len(found) < _EXPLAINED else None
-        found.append(
-            {
-                **hit,
-                **chance,
-                "of": of,
-                "predicate": name,
-                "known": sorted(set(map(in_graph.name, linking))),
-                "paths": evidence,
-            }
-        )
-    return found
+
+class _Question(NamedTuple):
+    graph: Snapshot
+    members: list[int]
+    others: Rows
+    links: Rows
+    """The members' neighbours, sorted, and the directed predicate that leads to each."""
+    searched: Mask
+    narrowed: bool
+    """Whether the caller has said which kinds of concept to rank."""
+    predicate: str | None
+    direction: str | None
+    known: bool
+    top: int
+
+    def hidden(self, predicate: str | None) -> Rows:
+        in_graph = self.graph.edges().predicates
+        settling = [] if self.known or not predicate else in_graph.settling(in_graph.find(predicate))
+        return np.concatenate([self.members, *(self.others[self.links == p] for p in settling)]).astype(np.int32)
+
+    def faces_backwards(self, asked: int | None, near: set[int], far: set[int]) -> bool:
+        if self.direction or (asked or 0) & 1:
+            return self.direction == "subjects"
+        return roles.stands_last(self.graph, self.members[0], near, far)
+
+    def among(self, last_steps: set[int]) -> Mask:
+        if self.narrowed:
+            return self.searched
+        usual = np.logical_or.reduce([roles.role(self.graph, step).usual for step in last_steps])
+        return np.asarray(self.searched & usual)
+
+
+class _Answer(NamedTuple):
+    predicate: str | None
+    rated: list[tuple[Hit, Chance]]
+
+
+def _asked(question: _Question) -> str:
+    in_graph = question.graph.edges().predicates
+    asked = in_graph.find(question.predicate or "TREATS")
+    return in_graph.name(asked ^ question.faces_backwards(asked, {asked}, {asked}))
+
+
+def _by_ranker(question: _Question, ranker: "StoredRanker", name: str, novel: bool) -> _Answer:
+    graph = question.graph
+    searched = question.among({graph.edges().predicates.find(name)})
+    searched[question.hidden(name)] = False
+    return _Answer(name, chances.ranked(graph, ranker, question.members[0], name, searched, question.top, novel))
+
+
+def _by_vectors(
+    question: _Question, space: Model, reason: Reasoner, group: Rows, followed: list[Pathway], shown: Pairs | None
+) -> _Answer:
+    graph = question.graph
+    plan = _plan(graph, space, reason, question.predicate, followed, shown)
+    backwards = question.faces_backwards(None if followed else plan.claim, plan.near, plan.far)
+    name = None if plan.claim is None else space.predicates.name(plan.claim ^ backwards)
+    if followed:
+        similarities = reason.score_all(followed, group, as_object=backwards)
+    else:
+        similarities = reason.score_all(_for_predicate(graph, space, reason, (plan.claim or 0) ^ backwards), group)
+    searched = question.among({step ^ 1 for step in plan.near} if backwards else plan.far)
+    partners = _partners(shown, group, backwards) if shown and not question.known else group
+    left_out = np.concatenate([space.places[question.hidden(name)], partners])
+    found = ranking.hits(space, similarities, searched[space.rows], question.top, left_out[left_out >= 0])
+    return _Answer(name, [(hit, NO_CHANCE) for hit in found])
+
+
+def _rows(question: _Question, answer: _Answer, lens: Lens, paths: int) -> list[Discovery]:
+    concepts, in_graph, members = question.graph.concepts, question.graph.edges().predicates, question.members
+    rows = np.array([concepts.row_of_id[hit["id"]] for hit, _ in answer.rated], np.int32)
+    spans = zip(rows.tolist(), *(question.others.searchsorted(ends).tolist() for ends in (rows, rows + 1)), strict=True)
+    of = concepts.brief(members[0]) if len(members) == 1 else None
+    return [
+        {
+            **hit,
+            **chance,
+            "of": of,
+            "predicate": answer.predicate,
+            "known": sorted(set(map(in_graph.name, question.links[first:last].tolist()))),
+            "paths": lens.between(members, [row], paths) if paths and rank < _EXPLAINED else None,
+        }
+        for rank, ((hit, chance), (row, first, last)) in enumerate(zip(answer.rated, spans, strict=True))
+    ]
 
 
 class _Plan(NamedTuple):
-    followed: list[Pathway]
     claim: int | None
     """The directed predicate that the rows would have, in the model's numbers."""
     near: set[int]
@@ -162,7 +207,7 @@ def _plan(
         claim = _commonest_link(reason, shown) if shown else space.predicates.get("TREATS")
     outline = [(claim,)] if claim is not None and (shown or not followed) else followed
     near, far = ({graph.edges().predicates.find(space.predicates.name(p[end])) for p in outline} for end in (0, -1))
-    return _Plan(followed, claim, near, far)
+    return _Plan(claim, near, far)
 
 
 def _partners(examples: Pairs, group: Rows, backwards: bool) -> Rows:

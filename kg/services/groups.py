@@ -75,8 +75,12 @@ def no_vector(model: Model, text: str) -> str:
 
 
 def places(graph: Snapshot, model: Model, texts: list[str], skip_unknown: bool = False) -> Rows:
-    """The model's rows for a group. A member that was named by itself and has no vector is noted."""
-    rows = np.array(all_members(graph, texts, skip_unknown), np.int64)
+    return with_vectors(graph, model, texts, all_members(graph, texts, skip_unknown))
+
+
+def with_vectors(graph: Snapshot, model: Model, texts: list[str], named: list[int]) -> Rows:
+    """The model's rows for the members of a group. One that was named by itself and has no vector is noted."""
+    rows = np.array(named, np.int64)
     found = model.places[rows]
     if not (found >= 0).any():
         raise PredigraphError(no_vector(model, texts[0]))

@@ -6,6 +6,7 @@ from typing_extensions import TypedDict
 
 from embeddings import neighbours
 from embeddings.arrays import Reals, Rows
+from kg.store.concepts import Concepts
 from kg.store.models import Model
 
 Mask = NDArray[np.bool_]
@@ -35,17 +36,19 @@ def hits(model: Model, similarities: Reals, searched: Mask, top: int, hidden: Ro
         shown[hidden] = False
         places, scores = places[shown[places]], scores[shown[places]]
     best = neighbours.best(scores, top)
-    concepts = model.concepts
-    return [
-        {
-            "id": concepts.ids[row],
-            "name": concepts.names[row],
-            "score": score,
-            "similarity": sim,
-            "types": list(concepts.types[row]),
-            "label": concepts.brief(row)["label"],
-        }
-        for row, score, sim in zip(
-            model.rows[places[best]].tolist(), scores[best].tolist(), similarities[places[best]].tolist(), strict=True
-        )
-    ]
+    found = zip(
+        model.rows[places[best]].tolist(), scores[best].tolist(), similarities[places[best]].tolist(), strict=True
+    )
+    return [hit(model.concepts, *each) for each in found]
+
+
+def hit(concepts: Concepts, row: int, score: float, similarity: float) -> Hit:
+    brief = concepts.brief(row)
+    return {
+        "id": brief["id"],
+        "name": brief["name"],
+        "score": score,
+        "similarity": similarity,
+        "types": list(concepts.types[row]),
+        "label": brief["label"],
+    }

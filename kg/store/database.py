@@ -22,7 +22,7 @@ import cypher
 from kg.addresses import Addresses
 from kg.errors import PredigraphError, StackError
 
-FORMAT = 1
+FORMAT = 2
 """The version of the stored graph's layout, which docs/graph.md describes."""
 
 Row = dict[str, Any]
@@ -137,13 +137,13 @@ class Database:
         return None
 
     def prepare(self) -> None:
-        """Refuse a graph of a newer format, and give a new one its schema."""
-        stored = self.read("graph.format")
-        if stored:
-            refuse_newer(stored[0]["format"], "This graph")
-        else:
+        """Refuse a graph of a newer format, mark an older one as this, and give a new one its schema."""
+        if not (stored := self.read("graph.format")):
             self._create_schema()
             self.write("graph.create", format=FORMAT)
+        elif stored[0]["format"] != FORMAT:
+            refuse_newer(stored[0]["format"], "This graph")
+            self.write("graph.upgrade", format=FORMAT)
 
     def _create_schema(self) -> None:
         def create(run: Run) -> None:

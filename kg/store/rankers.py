@@ -3,10 +3,11 @@
 import numpy as np
 
 from embeddings.arrays import Rows
+from embeddings.embedded import Embedded
 from embeddings.ranker import Fitted, Ranker
-from embeddings.signals import Embedded, Signals
+from embeddings.signals import Signals
 from embeddings.timeline import Timeline
-from kg.store import archives, models
+from kg.store import archives, formats, models
 from kg.store.concepts import Concepts
 from kg.store.database import Database
 from kg.store.memo import Memo
@@ -22,7 +23,7 @@ class StoredRanker:
     def __init__(self, database: Database, concepts: Concepts, job: int) -> None:
         parts = database.read("models.parts", job=job)
         self.node = models.node_of(database, job)  # Parts are removed only after their model, so all were there.
-        self._arrays = arrays = archives.opened(row["data"] for row in parts)
+        self._arrays = arrays = formats.ranker_arrays(archives.opened(row["data"] for row in parts))
         self.predicates = Predicates(archives.unpack(arrays["predicates"]), f"The model '{self.node['name']}'")
         self.vectors = Embedded(*map(arrays.__getitem__, Embedded._fields))
         self._past = Timeline(*map(arrays.__getitem__, Timeline._fields)).at(self.node["cuts"][-1])

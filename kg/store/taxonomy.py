@@ -21,6 +21,18 @@ def links(concepts: Concepts, edges: Edges) -> Rows:
     return np.unique(found[found[:, 0] != found[:, 1]], axis=0)
 
 
+def branches(concepts: Concepts, rows: list[int]) -> Rows:
+    """Rows of a place in `rows` and a branch that it is in. `C06.552` is in `C06` and in `C06.552`."""
+    pairs = {
+        (place, number[: end.start()])
+        for place, row in enumerate(rows)
+        for number in concepts.tree_numbers[row]
+        for end in re.finditer(r"[./]|$", number)
+    }
+    numbers = {name: number for number, name in enumerate(sorted({name for _, name in pairs}))}
+    return np.array(sorted((place, numbers[name]) for place, name in pairs), np.int32).reshape(-1, 2)
+
+
 def narrower(taxonomy: Rows, concepts: int, row: int) -> list[int]:
     """A concept and everything under it."""
     downwards = sparse.csr_array((np.ones(len(taxonomy)), (taxonomy[:, 1], taxonomy[:, 0])), shape=(concepts, concepts))

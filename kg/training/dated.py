@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from embeddings.timeline import Timeline
 from kg.errors import PredigraphError
+from kg.store import taxonomy
 from kg.store.concepts import Concepts
 from kg.store.history import History
 from kg.store.predicates import Predicates
@@ -25,21 +26,23 @@ class Dated(NamedTuple):
 
 
 def dated(concepts: Concepts, history: History, until: int | None, predicates: list[str] | None, seed: int) -> Dated:
-    """Without `until`, undated evidence counts as the oldest."""
+    """With `until`, the hierarchy is left out, as all that is undated is. Without, undated evidence is the oldest."""
     edges = history.edges
     rows: NDArray[Any] = history.rows
     years: NDArray[Any] = history.years
     counts: NDArray[Any] = history.counts
+    papers: NDArray[Any] = history.pmids
     real = bool(until) or (2 * counts.sum() > edges.counts.sum() and np.ptp(years) > 1)
     if not real:
-        rows, counts = np.arange(len(edges.counts), dtype=np.int32), edges.counts
+        rows, counts, papers = np.arange(len(edges.counts), dtype=np.int32), edges.counts, np.zeros_like(edges.counts)
         years = np.random.default_rng(seed).integers(1, _STAND_IN_YEARS + 1, len(rows), np.int32)
     elif not until:
         undated = edges.counts - np.bincount(rows, counts, len(edges.counts)).astype(np.int64)
         extra = np.flatnonzero(undated > 0).astype(np.int32)
         order = np.argsort(np.concatenate([extra, rows]), kind="stable")
-        columns = ((extra, rows), (np.full_like(extra, years.min()), years), (undated[extra], counts))
-        rows, years, counts = (np.concatenate(pair)[order] for pair in columns)
+        oldest: list[NDArray[Any]] = [extra, np.full_like(extra, years.min()), undated[extra], np.zeros_like(extra)]
+        columns = zip(oldest, (rows, years, counts, papers), strict=True)
+        rows, years, counts, papers = (np.concatenate(pair)[order] for pair in columns)
     chosen = [edges.predicates.find(name) >> 1 for name in predicates or edges.predicates.names]
     kept = (years <= (until or 9999)) & np.isin(edges.triples[rows, 1], chosen)
     if not kept.any():
@@ -53,8 +56,9 @@ def dated(concepts: Concepts, history: History, until: int | None, predicates: l
     )
     triples[:, ::2], triples[:, 1] = ends.reshape(-1, 2), numbers
     names = Predicates([edges.predicates.names[kind] for kind in kinds])
+    branches = taxonomy.branches(concepts, [] if until else members.tolist())
     return Dated(
-        Timeline(triples, rows.astype(np.int32), years[kept], counts[kept]),
+        Timeline(triples, rows.astype(np.int32), years[kept], counts[kept], papers[kept], branches),
         [concepts.ids[row] for row in members],
         names,
         bool(real),

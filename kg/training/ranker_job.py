@@ -3,12 +3,13 @@
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from embeddings import ranker
+from embeddings import examples, ranker
+from embeddings.embedded import Embedded, embed
 from embeddings.predications import Progress
-from embeddings.signals import Embedded, Signals
+from embeddings.signals import Signals
 from embeddings.timeline import Past, Timeline
 from kg.errors import PredigraphError
-from kg.store import archives, rankers
+from kg.store import archives, formats, rankers
 from kg.store.archives import pack, unpack
 from kg.store.concepts import Concepts
 from kg.store.database import Row
@@ -40,29 +41,30 @@ def learnable(data: Dated, cuts: list[int], asked: list[int]) -> list[int]:
 
     def gained(past: Past, directed: int) -> int:
         signals = Signals(past, directed, data.predicates.settling(directed))
-        return int(signals.new_pairs(data.timeline.triples).sum()) if len(signals.subjects) > 1 else 0
+        return int(signals.new_pairs(data.timeline.triples).sum()) if len(signals.subjects) > 1 else -1
 
     counts = {p: [gained(past, 2 * p) for past in pasts] for p in {directed >> 1 for directed in asked}}
-    return [d for d in asked if cuts and min(counts[d >> 1]) > 0 and max(counts[d >> 1]) >= ranker.FEWEST_POSITIVES]
+    enough = {p for p, n in counts.items() if n and n[0] > 0 and min(n) >= 0 and max(n) >= ranker.FEWEST_POSITIVES}
+    return [directed for directed in asked if directed >> 1 in enough]
 
 
 def fit(
     timeline: Timeline, slices: list[Slice], predicates: Predicates, directed: int, seed: int, progress: Progress
 ) -> ranker.Fitted:
     found = [
-        ranker.examples(
+        examples.sample(
             Signals(past, directed, predicates.settling(directed)), vectors, timeline, seed, lambda _: progress(0.2)
         )
         for past, vectors in slices
     ]
-    return ranker.fit(found[0][0], [examples for _, examples in found], seed, lambda done: progress(0.5 + done / 2))
+    return ranker.fit(found[0][0], [sampled for _, sampled in found], seed, lambda done: progress(0.5 + done / 2))
 
 
 def _freeze(task: Task) -> Outcome:
     database, given = task.database, task.settings
     with database.exclusive():
         revision, concepts = database.read("graph.stamp")[0]["revision"], Concepts(database)
-        history = History.read(database, Edges.read(database, concepts, check=task.check))
+        history = History.read(database, Edges.read(database, concepts, check=task.check), by_paper=True)
     data = dated(concepts, history, given.get("until"), given.get("predicates"), given["seed"])
     timeline, names = data.timeline, data.predicates.names
     uses, cuts = np.bincount(timeline.triples[:, 1]), ranker.cuts(timeline)
@@ -95,13 +97,13 @@ def _freeze(task: Task) -> Outcome:
 
 
 def _frozen(task: Task) -> tuple[Timeline, Predicates]:
-    data = task.saved(FREEZE, "data")[0]
+    data = formats.ranker_arrays(task.saved(FREEZE, "data")[0])
     return Timeline(*map(data.__getitem__, Timeline._fields)), Predicates(unpack(data["predicates"]))
 
 
 def _embed(task: Task) -> Outcome:
     past = _frozen(task)[0].at(task.facts["cuts"][task.place])
-    task.save(f"vectors {task.place}", ranker.embed(past, task.settings["seed"], task.progress)._asdict())
+    task.save(f"vectors {task.place}", embed(past, task.settings["seed"], task.progress)._asdict())
     return Outcome()
 
 

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from embeddings import signals
+from embeddings.embedded import embed
 from embeddings.timeline import Timeline
 
 events = st.lists(st.tuples(st.integers(0, 3), st.integers(0, 1), st.integers(4, 8), st.integers(1, 4)), unique=True)
@@ -16,7 +17,11 @@ events = st.lists(st.tuples(st.integers(0, 3), st.integers(0, 1), st.integers(4,
 def timeline(found):
     found = np.array(sorted({*found, (0, 0, 4, 1), (1, 0, 5, 1)}), np.int32)
     triples, rows = np.unique(found[:, :3], axis=0, return_inverse=True)
-    return Timeline(triples, rows.astype(np.int32), found[:, 3], np.ones(len(found), np.int64)), found.tolist()
+    years, branches = found[:, 3], np.array([[4, 0], [5, 0], [5, 1]], np.int32)
+    papers = 10 * years + found[:, 2] % 2
+    return Timeline(
+        triples, rows.astype(np.int32), years, np.ones(len(found), np.int64), papers, branches
+    ), found.tolist()
 
 
 @given(events)
@@ -53,3 +58,21 @@ def test_ease_is_a_ridge_regression_of_each_column_on_the_others(found):
         rest = np.delete(table[:, own.candidates], column, axis=1)
         weights = np.linalg.solve(rest.T @ rest + signals.EASE_RIDGE * np.eye(rest.shape[1]), rest.T @ target)
         np.testing.assert_allclose(own.ease(np.arange(whole.concepts))[:, column], rest @ weights, atol=1e-5)
+
+
+@given(events)
+def test_the_past_knows_only_its_own_papers(found):
+    whole, found = timeline(found)
+    cited = {(concept, 10 * year + o % 2) for s, _, o, year in found if year <= 2 for concept in (s, o)}
+    pmids = sorted({pmid for _, pmid in cited})
+    assert {(concept, pmids[paper]) for concept, paper in whole.at(2).mentions.tolist()} == cited
+
+
+@given(events)
+def test_the_promise_is_a_distribution_over_the_open_pairs(found):
+    past = timeline(found)[0].at(4)
+    own, queries = signals.Signals(past, 0, [0, 2]), np.arange(2)
+    pairs, open_ = own.of_pairs(queries, embed(past, 0, lambda _: None)), own.open(queries)
+    assert all(np.isfinite(values).all() and values.shape == open_.shape for values in pairs.values())
+    assert (pairs[signals.PROMISE][open_] > 0).all()
+    np.testing.assert_allclose((pairs[signals.PROMISE] * open_).sum(axis=1), open_.any(axis=1), rtol=1e-4)
