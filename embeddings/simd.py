@@ -14,6 +14,9 @@ from numba.extending import intrinsic
 
 from embeddings.arrays import WORD
 
+LANES = 16
+"""How many cues are compared with a vector at once."""
+
 _BITS = ir.VectorType(ir.IntType(1), WORD)
 
 
@@ -21,21 +24,48 @@ def _instruction(typer: Callable[..., Any]) -> Callable[..., Any]:
     return cast(Callable[..., Any], intrinsic(typer))
 
 
-def _address(context: Any, builder: Any, array_type: Any, array: Any, row: Any, column: Any) -> Any:
+def _address(context: Any, builder: Any, array_type: Any, array: Any, *indices: Any) -> Any:
     table = context.make_array(array_type)(context, builder, array)
-    return cgutils.get_item_pointer(context, builder, array_type, table, [row, column])
+    return cgutils.get_item_pointer(context, builder, array_type, table, list(indices))
 
 
-def _splat(builder: Any, value: Any) -> Any:
-    lanes = ir.VectorType(value.type, WORD)
+def _splat(builder: Any, value: Any, width: int = WORD) -> Any:
+    lanes = ir.VectorType(value.type, width)
     first = builder.insert_element(lanes(ir.Undefined), value, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WORD)(None))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), width)(None))
 
 
 @_instruction
 def popcount(_: Any, word: Any) -> Any:
     """popcount(word): the number of set bits."""
     return types.int64(types.uint64), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+@_instruction
+def lower_to_distances(_: Any, least: Any, i: Any, cues: Any, group: Any, vectors: Any, row: Any) -> Any:
+    """lower_to_distances(least, i, cues, group, vectors, row): for each lane,
+
+    least[i, lane] = min(least[i, lane], hamming(cues[group, :, lane], vectors[row]))
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        lanes, zero = ir.VectorType(ir.IntType(64), LANES), args[1].type(0)
+        ctpop = cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(lanes, [lanes]), f"llvm.ctpop.v{LANES}i64"
+        )
+        words = builder.extract_value(context.make_array(vectors)(context, builder, args[4]).shape, 1)
+        total = cgutils.alloca_once_value(builder, lanes(None))
+        with cgutils.for_range(builder, words) as word:
+            own = builder.load(_address(context, builder, vectors, args[4], args[5], word.index))
+            first = _address(context, builder, cues, args[2], args[3], word.index, zero)
+            theirs = builder.load(builder.bitcast(first, lanes.as_pointer()), align=8)
+            counts = builder.call(ctpop, [builder.xor(theirs, _splat(builder, own, LANES))])
+            builder.store(builder.add(builder.load(total), counts), total)
+        pointer = builder.bitcast(_address(context, builder, least, args[0], args[1], zero), lanes.as_pointer())
+        before, distances = builder.load(pointer, align=8), builder.load(total)
+        builder.store(builder.select(builder.icmp_signed("<", distances, before), distances, before), pointer, align=8)
+
+    return types.void(least, types.intp, cues, types.intp, vectors, types.intp), generate
 
 
 @_instruction

@@ -63,13 +63,8 @@ def retrieval(connection: Connection, progress: Progress, **options: Any) -> Res
     tops = [neighbours.best(counts.astype(float), 10) for counts in popular]
     rows = [baseline("degree") | measured([tops[q] for q in p])]
     for key, vectors in trial.spaces(progress):
-        cues = np.array_split(vectors.semantic[s] ^ vectors.predicates[2 * p], 32)
-        rows.append(
-            key
-            | measured(
-                [neighbours.best(row, 10) for some in cues for row in neighbours.similarities(some, vectors.context)]
-            )
-        )
+        found = neighbours.nearest(vectors.semantic[s] ^ vectors.predicates[2 * p], vectors.context, 10)
+        rows.append(key | measured(list(found)))
     summary = {
         "sampled": _SAMPLE,
         "concepts": data.concepts,

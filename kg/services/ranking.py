@@ -29,16 +29,13 @@ def of_type(model: Model, kind: str | None) -> Mask:
 
 def hits(model: Model, similarities: Reals, searched: Mask, top: int, hidden: Rows | None = None) -> list[Hit]:
     """`hidden` rows count towards the mean, so that a concept's score does not depend on which are shown."""
-    places = np.flatnonzero(searched)
-    scores = neighbours.standardised(similarities[places])
-    if hidden is not None:
-        shown = np.ones(len(searched), bool)
-        shown[hidden] = False
-        places, scores = places[shown[places]], scores[shown[places]]
-    best = neighbours.best(scores, top)
-    found = zip(
-        model.rows[places[best]].tolist(), scores[best].tolist(), similarities[places[best]].tolist(), strict=True
-    )
+    shown = searched.copy()
+    shown[[] if hidden is None else hidden] = False
+    if not (top := min(top, int(np.count_nonzero(shown)))):
+        return []
+    best = neighbours.best(np.where(shown, similarities, -np.inf), top)
+    scores = neighbours.standardised(similarities[best], similarities, searched)
+    found = zip(model.rows[best].tolist(), scores.tolist(), similarities[best].tolist(), strict=True)
     return [hit(model.concepts, *each) for each in found]
 
 

@@ -109,7 +109,7 @@ def _nearest_pathways(model: Model, cue: Words, top: int) -> list[Hit]:
 
 
 def _named(similarities: Reals, top: int, describe: Callable[[int], tuple[str, ...]]) -> list[Hit]:
-    scores = neighbours.standardised(similarities)
+    scores = neighbours.standardised(similarities, similarities, np.ones(len(similarities), bool))
     described = {row: describe(row) for row in neighbours.best(scores, top).tolist()}
     return [
         {

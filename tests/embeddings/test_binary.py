@@ -56,9 +56,28 @@ def test_best_is_a_stable_sort(scores, top):
     assert neighbours.best(np.array(scores, float), top).tolist() == expected
 
 
-def test_scores_are_standard_deviations_above_the_mean():
-    assert neighbours.standardised(np.array([0.1, 0.3])).tolist() == pytest.approx([-1, 1])
-    assert neighbours.standardised(np.array([0.1] * 3)).tolist() == [0, 0, 0]
+@given(seeds, st.integers(1, 5), st.sampled_from([2, 50, 10**6]))
+def test_best_of_many_is_too(seed, top, distinct):
+    scores = np.random.default_rng(seed).integers(distinct, size=3001).astype(float)
+    assert neighbours.best(scores, top).tolist() == np.argsort(-scores, kind="stable")[:top].tolist()
+
+
+@given(
+    seeds, st.integers(0, 40), st.integers(0, 700), st.integers(1, 19), st.integers(1, 12), st.sampled_from([4, 2**64])
+)
+def test_the_scans_equal_comparing_every_pair(seed, cues, rows, words, top, distinct):
+    cues, table = np.split(np.random.default_rng(seed).integers(0, distinct, (cues + rows, words), np.uint64), [cues])
+    expected = binary.similarity(cues[:, None], table[None])
+    np.testing.assert_array_equal(neighbours.similarities(cues, table), expected)
+    np.testing.assert_array_equal(neighbours.nearest(cues, table, top), np.argsort(-expected, kind="stable")[:, :top])
+
+
+@given(st.lists(st.tuples(st.integers(-9, 9), st.booleans())))
+def test_scores_are_standard_deviations_above_the_mean_of_those_counted(given):
+    scores, counted = np.array([score / 10 for score, _ in given]), np.array([kept for _, kept in given], bool)
+    some = scores[counted]
+    expected = (scores - some.mean()) / some.std() if len(set(some)) > 1 else 0 * scores
+    np.testing.assert_allclose(neighbours.standardised(scores, scores, counted), expected, atol=1e-9)
 
 
 @given(seeds, st.lists(st.floats(0, 4), max_size=20))
