@@ -13,7 +13,9 @@ from embeddings.predications import Progress
 from embeddings.signals import PROMISE, Signals
 from embeddings.timeline import Timeline
 
-QUERIES = 1500
+FEWEST_QUERIES, MOST_QUERIES, PAIRS = 400, 1500, 30_000_000
+"""A slice asks about as many concepts as make so many pairs, within those bounds."""
+
 SHORTLIST = 5000
 _MOST_POSITIVES = 50
 _NEGATIVES, _NEGATIVES_FOR_A_POSITIVE = 30, 10
@@ -79,7 +81,8 @@ def sample(
     generator, truth = np.random.default_rng(seed), signals.new_pairs(timeline.triples)
     gained, eligible = np.diff(truth.indptr), signals.askable
     standing, chosen = np.zeros(len(gained)), []
-    for group, most in ((eligible[gained[eligible] > 0], QUERIES), (eligible[gained[eligible] == 0], QUERIES // 5)):
+    asked = int(np.clip(PAIRS // len(signals.candidates), FEWEST_QUERIES, MOST_QUERIES))
+    for group, most in ((eligible[gained[eligible] > 0], asked), (eligible[gained[eligible] == 0], asked // 5)):
         chosen.append(generator.permutation(group)[:most])
         standing[group] = max(1, len(group) / most)
     queries, parts, names = np.sort(np.concatenate(chosen)), list[Examples](), list[str]()

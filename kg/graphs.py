@@ -62,7 +62,7 @@ def to_py2neo(graph: "nx.MultiDiGraph[str]") -> Any:
     try:
         from py2neo import Node, Relationship, Subgraph
     except ImportError:
-        raise PredigraphError("This needs py2neo: pip install 'predigraph[py2neo]'") from None
+        raise PredigraphError("This needs py2neo: pip install py2neo==2021.2.4") from None
     nodes = {
         id_: Node("Concept", own.get("label", "Concept"), id=id_, name=own.get("name"))
         for id_, own in graph.nodes.items()

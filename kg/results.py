@@ -39,10 +39,11 @@ class Rows(list[_Row]):
         return f"{table}<p>{len(self):,} rows{f', of which {_SHOWN} are shown' * (len(self) > _SHOWN)}</p>"
 
     def to_pandas(self) -> Any:
+        """A data frame, with a column for each field."""
         try:
             import pandas as pd
         except ImportError:
-            raise PredigraphError("This needs pandas: pip install 'predigraph[pandas]'") from None
+            raise PredigraphError("This needs pandas: pip install pandas") from None
         return pd.DataFrame(list(self))
 
     def to_networkx(self) -> "nx.MultiDiGraph[str]":

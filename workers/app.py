@@ -1,5 +1,6 @@
 """Tasks are thin: a message names a task of a job, and everything else about it is in Neo4j."""
 
+import gc
 import os
 from functools import cache
 from pathlib import Path
@@ -37,6 +38,8 @@ def tick() -> None:
 def _warm(**_: object) -> None:
     predication_job.warm()  # In the parent, so that children start with compiled kernels.
     skipgram_job.warm()
+    gc.freeze()  # Children then share the parent's pages, and reading the graph does not walk every module.
+    gc.set_threshold(50_000)
 
 
 def _announce(sender: Any, **_: object) -> None:

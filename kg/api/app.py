@@ -7,7 +7,7 @@ import secrets
 from collections.abc import Awaitable, Callable
 from functools import cache
 from importlib.metadata import version
-from typing import Any
+from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 import orjson
@@ -15,9 +15,9 @@ from fastapi import FastAPI, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.middleware.trustedhost import TrustedHostMiddleware
 from fastapi.openapi.utils import get_openapi
-from pydantic import create_model
+from pydantic import Field, create_model
 
-from kg.api import pages
+from kg.api import keeper, pages
 from kg.api.tickets import Tickets
 from kg.errors import PredigraphError, StackError
 from kg.predigraph import Predigraph
@@ -38,13 +38,17 @@ def create_app(graph: Predigraph, hosts: list[str]) -> FastAPI:
         """A code with which one browser can sign in to the explorer."""
         return tickets.issue()
 
+    def ready(_: Predigraph, wait: Annotated[float, Field(le=60)] = 0) -> bool:
+        """Whether the graph and its models are in memory, after waiting up to `wait` seconds for that."""
+        return keeper.rehearsed.wait(wait)
+
     @app.post("/session", include_in_schema=False)
     def session(request: Request) -> Response:
         if _is_foreign(request) or not tickets.redeem(request.headers.get("x-ticket", "")):
             return _reply({"error": "This address has been used, or is too old; run `kg explore` again."}, 401)
         return _reply(graph.addresses.token)
 
-    services = SERVICES | {"ticket": checked(ticket)}
+    services: dict[str, Callable[..., Any]] = {**SERVICES, "ticket": checked(ticket), "ready": checked(ready)}
     for name, function in services.items():
         app.post(f"/api/{name}", name=name, description=inspect.getdoc(function))(_endpoint(graph, function))
 

@@ -1,6 +1,7 @@
 """Commands that bring data in and take it out."""
 
 import gc
+import sys
 from typing import Any
 
 import click
@@ -115,6 +116,7 @@ def unload(source: str) -> Any:
 @click.argument("query")
 def cypher(query: str) -> Any:
     """Run a Cypher statement."""
+    sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]  # The driver would spend 0.2 s importing it.
     from kg import stack
     from kg.store.database import Database
     from kg.store.statements import run_statement

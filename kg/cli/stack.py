@@ -4,7 +4,9 @@ import os
 import shlex
 import shutil
 import sys
+import time
 from collections import deque
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +14,9 @@ import click
 
 import kg
 from kg.cli import output
-from kg.cli.base import command
+from kg.cli.base import ask, command
+
+_PATIENCE = 9  # Seconds from its start until which `kg up` lets the API read the graph.
 
 
 def _show_status(status: dict[str, Any]) -> None:
@@ -25,9 +29,12 @@ def _show_status(status: dict[str, Any]) -> None:
 @click.option("--workers", type=click.IntRange(1, 1024), help="Worker processes. [default: one a core, up to 8]")
 def up(workers: int | None) -> dict[str, Any]:
     """Start Neo4j, Redis, a worker and the API. The first start downloads them."""
+    deadline = time.monotonic() + _PATIENCE
     from kg.stack import Home, control
 
     control.up(Home.at(), workers)
+    with suppress(kg.PredigraphError):  # It is up, whether or not it is ready yet.
+        ask("ready", wait=deadline - time.monotonic())
     return control.status(Home.at())
 
 

@@ -10,6 +10,7 @@ import polars as pl
 
 from kg.loading import digests, preview
 from kg.loading.spill import Spill
+from kg.numbering import Numbering
 from kg.store import sentences, years
 from kg.store.evidence import PAPER_OR_YEAR
 from loaders.batch import CONCEPTS, DOCUMENTS, LINKS, PREDICATIONS, SENTENCES, TRIPLE, YEARS, Batch
@@ -46,22 +47,6 @@ class Tally:
 
     def count(self, outcome: str) -> int:
         return sum(n for (kind, _), n in self.reasons.items() if kind == outcome)
-
-
-class Numbering:
-    """Texts, numbered in the order that they come."""
-
-    def __init__(self) -> None:
-        self.texts = pl.Series("text", [], pl.String)
-        self._numbers = dict[str, int]()
-
-    def numbers(self, column: pl.Series) -> pl.Series:
-        distinct, before = column.unique(), len(self._numbers)
-        own = pl.Series(
-            [self._numbers.setdefault(text, len(self._numbers)) for text in distinct.to_list()], dtype=pl.UInt32
-        )
-        self.texts = pl.concat([self.texts, pl.Series("text", distinct.filter(own >= before).to_list(), pl.String)])
-        return column.replace_strict(distinct, own, return_dtype=pl.UInt32).cast(pl.UInt32)
 
 
 class Staging:

@@ -6,13 +6,12 @@ import numpy as np
 from pydantic import Field
 
 from embeddings import neighbours
-from embeddings.arrays import Counts, Reals
+from embeddings.arrays import Reals
 from kg.connection import Connection
 from kg.services import ranking
 from kg.services.models import ALL_KINDS, choose
 from kg.services.service import Text, service
 from kg.store.concepts import Brief
-from kg.store.models import Model
 
 
 class Point(Brief):
@@ -34,17 +33,11 @@ def atlas(
     graph, space = view.graph, choose(view, model, ALL_KINDS)
     degrees = graph.degrees[space.rows] * ranking.of_type(space, type)
     chosen = neighbours.best(degrees.astype(float), min(top, max(1, int(np.count_nonzero(degrees)))))
-    places = space.derived.get(("atlas", type, top, method), lambda: _flattened(_similarities(space, chosen), method))
+    places = space.derived.get(("atlas", type, top, method), lambda: _flattened(space.among(chosen), method))
     return [
         {**graph.concepts.brief(row), "x": x, "y": y}
         for row, (x, y) in zip(space.rows[chosen].tolist(), places.tolist(), strict=True)
     ]
-
-
-def _similarities(model: Model, chosen: Counts) -> Reals:
-    if model.semantic.dtype == np.float32:
-        return np.asarray(model.unit[chosen] @ model.unit[chosen].T, np.float64)
-    return neighbours.similarities(model.semantic[chosen], model.semantic[chosen])
 
 
 def _flattened(similarities: Reals, method: str) -> Reals:

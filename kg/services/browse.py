@@ -18,6 +18,7 @@ from kg.store import evidence
 from kg.store.concepts import Brief, fold
 from kg.store.edges import Years
 from kg.store.predicates import contraries
+from kg.store.snapshot import Snapshot
 
 Few = Annotated[int, Field(ge=1, le=10_000)]
 
@@ -183,6 +184,12 @@ def example(connection: Connection) -> list[dict[str, Any]]:
 def overview(connection: Connection) -> dict[str, Any]:
     """How much the graph holds, of which predicates and years."""
     graph = connection.view().graph
+    return graph.derived.get("overview", lambda: _overview(graph)) | {
+        "documents": graph.database.read("literature.count")[0]["documents"]
+    }
+
+
+def _overview(graph: Snapshot) -> dict[str, Any]:
     edges, years = graph.edges(), [graph.history(literature=kind).years for kind in (False, True)]
     uses = Counter(dict(zip(edges.predicates.names, np.bincount(edges.triples[:, 1]).tolist(), strict=False)))
     spans = [int(end) for some in years if len(some) for end in (some.min(), some.max())]
@@ -190,7 +197,6 @@ def overview(connection: Connection) -> dict[str, Any]:
     return {
         "concepts": len(graph.concepts),
         "predications": len(edges.triples),
-        "documents": graph.database.read("literature.count")[0]["documents"],
         "predicates": dict((+uses).most_common()),
         "years": [min(spans), max(spans)] if spans else None,
     }

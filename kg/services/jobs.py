@@ -56,7 +56,9 @@ def job(connection: Connection, id: JobId, *, wait: Annotated[float, Field(ge=0)
         waited = time.monotonic() - started
         if rows[0]["job"]["state"] not in ACTIVE or waited >= wait:
             return _described(connection, rows)[0]
-        time.sleep(min(0.03 + (rows[0]["seconds"] or waited) / 200, 1, wait - waited))
+        # Looking takes time from the workers, so it is rare until the end is near.
+        seconds, done = rows[0]["seconds"] or waited, max(rows[0]["progress"], 0.5)
+        time.sleep(min(0.02 + seconds * max(0.005, 0.15 * (1 - done)), 1, wait - waited))
     raise PredigraphError(f"There is no job {id}; `kg jobs` lists them.")
 
 

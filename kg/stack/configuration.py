@@ -87,12 +87,17 @@ def _megabytes(share: float, least: int, most: int) -> int:
 
 
 def java(runtime: Runtime, *, brief: bool) -> list[str]:
-    """The start of a command that runs one of Neo4j's main classes. A `brief` one is not worth optimising."""
+    """The start of a command that runs one of Neo4j's main classes. A `brief` one is not worth optimising.
+
+    The first server that stops leaves an archive of its classes, which spares every later start a third of its time.
+    """
     return [
         str(runtime.java()),
-        *("-Xms384m", "-XX:+UseParallelGC", f"-Xmx{_megabytes(0.2, 768, 16_384)}m", "-XX:+ExitOnOutOfMemoryError"),
+        *("-Xms256m", "-XX:+UseParallelGC", f"-Xmx{_megabytes(0.2, 768, 16_384)}m", "-XX:+ExitOnOutOfMemoryError"),
+        *("-XX:GCTimeRatio=12", "-XX:TrimNativeHeapInterval=5000"),  # Or an idle server holds a gigabyte.
         *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in ("java.nio", "java.io", "sun.nio.ch")),
-        *["-XX:TieredStopAtLevel=1"] * brief,
+        "-XX:TieredStopAtLevel=1" if brief else "-XX:CompileThresholdScaling=4",  # Code that only starts it stays cold.
+        *(f"-XX:SharedArchiveFile={runtime.plugin().with_suffix('.jsa')}", "-XX:+VerifySharedSpaces", "-Xlog:cds*=off"),
         *("-Dfile.encoding=UTF-8", "-Djava.awt.headless=true", "-cp"),
         f"{runtime.neo4j_jars() / '*'}:{runtime.plugin()}",
     ]
@@ -138,7 +143,9 @@ def write_settings(root: Path, ports: dict[str, int], own: list[str]) -> None:
 
 def server(root: Path, *, brief: bool = False) -> list[str]:
     main = "org.neo4j.server.CommunityEntryPoint"
-    return [*java(Runtime.install(), brief=brief), main, f"--home-dir={root}", f"--config-dir={root / 'conf'}"]
+    program, *options = java(Runtime.install(), brief=brief)
+    archiving = ["-XX:+AutoCreateSharedArchive"] * (not brief)
+    return [program, *archiving, *options, main, f"--home-dir={root}", f"--config-dir={root / 'conf'}"]
 
 
 def _neo4j(home: Home, plan: Plan, runtime: Runtime) -> list[str]:

@@ -11,6 +11,13 @@
       <groupId>org.neo4j</groupId>
       <artifactId>neo4j</artifactId>
       <version>5.26.30</version>
+      <exclusions>
+        <!-- Neo4j serves no XML, and this jar's Class-Path makes Java 21 refuse its archive of classes. -->
+        <exclusion>
+          <groupId>org.glassfish.jaxb</groupId>
+          <artifactId>jaxb-runtime</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.neo4j.client</groupId>

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from embeddings import associations, neighbours
-from embeddings.arrays import Floats, Reals, Rows, Words
+from embeddings.arrays import Counts, Floats, Reals, Rows, Words
 from embeddings.groups import Groups, superposed
 from kg.errors import PredigraphError
 from kg.store.concepts import Concepts
@@ -137,12 +137,26 @@ class Model:
     def unit(self) -> Floats:
         return associations.unit(self.semantic)
 
+    def among(self, rows: Counts) -> Reals:
+        """The similarity of each of these semantic vectors to each."""
+        return _similarities(table := self._compared[rows], table)
+
     def similarities(self, group: Rows) -> Reals:
-        """Of every semantic vector to a group's: by Hamming distance for bits, and the cosine for real numbers."""
+        """Of every semantic vector to a group's."""
         if self.semantic.dtype == np.float32:
-            return np.asarray(self.unit @ associations.unit(self.unit[group].sum(axis=0, keepdims=True))[0], np.float64)
-        cue = superposed(self.semantic, Groups(np.array([0, len(group)]), group))
-        return np.asarray(neighbours.similarities(cue, self.semantic)[0])
+            cue: NDArray[Any] = associations.unit(self.unit[group].sum(axis=0, keepdims=True))
+        else:
+            cue = superposed(self.semantic, Groups(np.array([0, len(group)]), group))
+        return np.asarray(_similarities(cue, self._compared)[0])
+
+    @property
+    def _compared(self) -> NDArray[Any]:
+        return self.unit if self.semantic.dtype == np.float32 else self.semantic
+
+
+def _similarities(cues: NDArray[Any], table: NDArray[Any]) -> Reals:
+    """By the cosine for real numbers, and by Hamming distance for bits."""
+    return (cues @ table.T).astype(np.float64) if table.dtype == np.float32 else neighbours.similarities(cues, table)
 
 
 def node_of(database: Database, job: int) -> Row:

@@ -11,6 +11,7 @@ from embeddings import paths, walks
 from embeddings.arrays import Counts, Rows
 from embeddings.skipgram import Documents
 from kg.errors import PredigraphError
+from kg.numbering import Numbering
 from kg.store.archives import Arrays, pack, unpack
 from kg.store.database import Database, Row, in_parallel
 from kg.training import frozen
@@ -61,17 +62,16 @@ def freeze_abstracts(database: Database, save: Save, *, until: int | None, min_c
         nodes = mixed.sort("order", "id")["node"]
         pages = [nodes[first : first + PIECE] for first in range(0, len(nodes), PIECE)]
         joined = dict(database.read("joining.joined")[0]["pairs"])
-        numbers, tallies = dict[str, int](), np.zeros((2, 0), np.int64)
+        numbering, tallies = Numbering(), np.zeros((2, 0), np.int64)
         for piece, rows in enumerate(
             in_parallel(lambda page: database.read("literature.tokens", nodes=page.to_list()), pages, 2)
         ):
-            documents = _numbered(rows[0]["tokens"], numbers, joined)
+            documents = _numbered(rows[0]["tokens"], numbering, joined)
             save(f"piece {piece}", documents._asdict())
-            tallies = np.pad(tallies, [(0, 0), (0, len(numbers) - tallies.shape[1])]) + _tallies(
-                documents, len(numbers)
-            )
+            size = len(numbering.texts)
+            tallies = np.pad(tallies, [(0, 0), (0, size - tallies.shape[1])]) + _tallies(documents, size)
 
-    table = pl.DataFrame({"token": list(numbers), "count": tallies[0], "documents": tallies[1]}).with_row_index(
+    table = pl.DataFrame({"token": numbering.texts, "count": tallies[0], "documents": tallies[1]}).with_row_index(
         "number"
     )
     table = table.with_columns(word=~pl.col("token").str.contains(":")).sort("word", "token")
@@ -79,23 +79,20 @@ def freeze_abstracts(database: Database, save: Save, *, until: int | None, min_c
     ids = table.filter(~pl.col("word"))["token"].to_list()
     if not ids:
         raise PredigraphError(f"No drug or disease is mentioned {min_count} times or more; lower min_count.")
-    renumbering = np.full(len(numbers), -1, np.int32)
+    renumbering = np.full(len(numbering.texts), -1, np.int32)
     renumbering[table["number"].to_numpy()] = np.arange(len(table))
     facts = {"revision": revision, "documents": len(nodes), "pieces": len(pages), "undated_left_out": undated}
     counts, documents_with = (table[name].to_numpy(writable=True) for name in ("count", "documents"))
     return Vocabulary(ids, counts, documents_with, renumbering), facts
 
 
-def _numbered(texts: list[str], numbers: dict[str, int], joined: dict[str, str]) -> Documents:
+def _numbered(texts: list[str], numbering: Numbering, joined: dict[str, str]) -> Documents:
     """An abstract keeps the ids that it was annotated with, and `joined` gives those that they now go by."""
     lists = pl.Series(texts).str.split(" ")
     tokens = lists.explode(empty_as_null=False)
-    distinct = tokens.unique()
-    own = pl.Series(
-        [numbers.setdefault(joined.get(token, token), len(numbers)) for token in distinct.to_list()], dtype=pl.Int32
-    )
+    numbers = numbering.numbers(tokens.replace(joined) if joined else tokens).cast(pl.Int32)
     starts = np.concatenate([[0], lists.list.len().cum_sum().to_numpy()]).astype(np.int64)
-    return Documents(tokens.replace_strict(distinct, own).to_numpy(), starts)
+    return Documents(numbers.to_numpy(), starts)
 
 
 def _tallies(documents: Documents, size: int) -> Counts:

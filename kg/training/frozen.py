@@ -54,8 +54,8 @@ def freeze(
     triples[:, 1] = (np.cumsum(used_predicates) - 1)[triples[:, 1]]
     rows = np.flatnonzero(used).tolist()
     types = [sorted(concepts.types[row]) or [""] for row in rows]
-    numbers = {name: number for number, name in enumerate(sorted({name for names in types for name in names}))}
-    typed = np.array([(concept, numbers[name]) for concept, names in enumerate(types) for name in names], np.int32)
+    numbers = np.unique([name for names in types for name in names], return_inverse=True)[1]
+    typed = np.column_stack([np.repeat(np.arange(len(types)), list(map(len, types))), numbers]).astype(np.int32)
     facts = {
         "revision": revision,
         "concepts": len(rows),
