@@ -5,7 +5,7 @@ import sys
 
 from benchmarks.harness import machine, scratch_stack
 
-NAMES = ["loading", "training", "workers", "queries", "literature", "skipgram", "planted", "future", "explorer"]
+NAMES = "starts doors queries neighbours loading training workers literature skipgram planted future explorer".split()
 
 if __name__ == "__main__":
     print(machine())

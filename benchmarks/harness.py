@@ -4,7 +4,8 @@ import statistics
 import tempfile
 import threading
 import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
+from unittest.mock import patch
 
 import psutil
 from llvmlite import binding
@@ -25,13 +26,13 @@ def machine():
 
 
 @contextmanager
-def scratch_stack():
-    for variable in VARIABLES.values():
-        os.environ.pop(variable, None)
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["KG_HOME"] = folder
+def scratch_stack(connected=True):
+    """A new home, which commands use until the block ends."""
+    with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, KG_HOME=folder):
+        for variable in VARIABLES.values():
+            os.environ.pop(variable, None)
         try:
-            with kg.connect() as graph:
+            with kg.connect() if connected else nullcontext() as graph:
                 yield graph
         finally:
             control.down(Home.at(folder))
@@ -55,6 +56,13 @@ def median(work, runs=5, warm_up=1, before=lambda: None):
         before()
         times.append(seconds(work))
     return statistics.median(times[warm_up:])
+
+
+def typical(work, budget=0.3):
+    """The median of as many runs as fit in `budget` seconds, and of three at least, after as many to warm up."""
+    work()
+    runs = int(budget / seconds(work))
+    return median(work, max(3, runs), runs)
 
 
 def peak_memory(work, processes):

@@ -1,50 +1,41 @@
-"""Queries on the open graph, through each door."""
+"""Queries on the open graph: beside a bare query, from many clients, between hubs, and in bulk."""
 
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
 import polars as pl
-import urllib3
 
 from benchmarks.harness import OPEN_GRAPH, compare, duration, median, row, settle
-from tests.support import cli
 
 HUBS = [("MESH:D008687", "MESH:D056486"), ("MESH:D004317", "MESH:D012640"), ("MESH:D014635", "MESH:D007674")]
 COUNT = """MATCH path = (:Concept {id: $a})-[*1..3]-(:Concept {id: $b}) RETURN count(path)"""
-QUESTIONS = {
-    "discover": {"concept": "metformin"},
-    "similar": {"concept": "metformin"},
-    "search": {"expression": "S(haloperidol) * P(TREATS)"},
-    "explain": {"a": "metformin", "b": "obesity"},
-}
-
-
-def doors(graph, service, arguments):
-    url, headers = f"{graph.addresses.api}/api/{service}", {"Authorization": f"Bearer {graph.addresses.token}"}
-    call = f"CALL kg.{service}({', '.join('$' + name for name in arguments)}) YIELD score RETURN score"
-    return {
-        "Python": (lambda: getattr(graph, service)(**arguments), 200),
-        "HTTP": (lambda: urllib3.request("POST", url, json=arguments, headers=headers), 200),
-        "Cypher": (lambda: graph.cypher(call, **arguments), 200),
-        "command": (lambda: cli(service, *arguments.values()), 5),
-    }
+CLIENTS = 8
 
 
 def run(graph):
     graph.load(OPEN_GRAPH)
     graph.train("esp")
     settle(graph)
-    for service, arguments in QUESTIONS.items():
-        times = {door: median(work, runs, runs) for door, (work, runs) in doors(graph, service, arguments).items()}
-        bare = median(lambda: graph.cypher("RETURN 1"), 200, 200)
+    drugs = [found["id"] for found in graph.cypher("MATCH (d:Drug) RETURN d.id AS id ORDER BY id LIMIT 2000")]
+    for service in ("discover", "similar"):
+
+        def ask(drug, service=service):
+            return graph.cypher(f"CALL kg.{service}($drug) YIELD node, score RETURN node.name, score", drug=drug)
+
+        with ThreadPoolExecutor(CLIENTS) as pool:
+            rate = len(drugs) / median(lambda: list(pool.map(ask, drugs)), 1)
+        ours, bare = (median(work, 500, 100) for work in (partial(ask, "metformin"), partial(graph.cypher, "RETURN 1")))
         row(
-            f"`{service}`",
-            ", ".join(f"{door} {duration(t)}" for door, t in times.items()),
+            f"`CALL kg.{service}`, and its times a bare query",
+            duration(ours),
             f"`RETURN 1`: {duration(bare)}",
+            ours / bare,
         )
+        row(f"The same from {CLIENTS} clients, each time for another drug", f"{rate:.0f} a second")
 
     concepts = graph.view().graph.concepts
     for a, b in HUBS:
