@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export DATA
 
-.PHONY: setup demo test lint bench
+.PHONY: setup demo test test-install lint docs bench
 
 setup: .venv/.product
 
@@ -11,6 +11,13 @@ demo: setup
 
 test: lint
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+
+test-install:
+	$(PYTHON) tests/installed.py $(or $(FROM),wheel)
+
+docs: .venv/.dev
+	$(BIN)/python -m docs.reference
+	$(BIN)/python -m docs.illustration
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
