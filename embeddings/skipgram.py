@@ -57,7 +57,7 @@ class SkipGram:
         self, counts: Counts, concepts: int, *, dimensions: int, window: int, negatives: int, seed: int
     ) -> None:
         self._dimensions, self._seed = dimensions, seed
-        share = SUBSAMPLING * max(counts.sum(), 1e5) / counts
+        share = SUBSAMPLING * max(int(counts.sum()), 100_000) / counts
         tokens = np.arange(len(counts), dtype=np.int32)
         shards = tokens % min(SHARDS, len(counts))
         members = tokens[np.argsort(shards, kind="stable")]
