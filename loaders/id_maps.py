@@ -101,13 +101,15 @@ def _id(column: str, key: str, source: str | None) -> pl.Expr:
 
 
 def _links(ids: list[pl.Expr], piece: Piece) -> Batch:
-    rows = piece.rows.select("line", "text", *ids)
+    rounded = pl.any_horizontal(values.is_rounded(pl.exclude("line", "text")))
+    faulty = set_aside(piece.rows.filter(rounded), "rejected", f"it {values.ROUNDED}")
+    rows = piece.rows.filter(~rounded).select("line", "text", *ids)
     links = pl.concat(rows.select("line", a=a, b=b).drop_nulls() for a, b in combinations(rows.columns[2:], 2))
     aside = set_aside(
         rows.join(links, on="line", how="anti"), "skipped", "it does not have two ids of known vocabularies"
     )
     return Batch(
-        read=len(rows) + len(piece.broken),
+        read=len(piece.rows) + len(piece.broken),
         links=links.with_columns(a=pl.min_horizontal("a", "b"), b=pl.max_horizontal("a", "b"), name=None).cast(LINKS),
-        set_aside=pl.concat([piece.broken, aside]),
+        set_aside=pl.concat([piece.broken, faulty, aside]),
     )

@@ -42,6 +42,7 @@ def validated(piece: Piece) -> Batch:
         predicate_fault=read("predicate", _predicate_fault(vocabulary.predicate(pl.col("predicate")))),
         negated=negated,
         pmid=values.pmid_lists(rows["pmid"]),
+        pmid_rounded=values.is_rounded(pl.col("pmid")),
         year=read("year", values.year(pl.col("year"))),
         sentence=pl.col("sentence_id").cast(pl.Int64, strict=False).fill_null(0).clip(0),
         wording=_wording(),
@@ -108,6 +109,8 @@ def _concepts(forms: pl.DataFrame) -> pl.DataFrame:
     forms = forms.with_columns(
         fault=pl.when(given.is_null() & name.is_null())
         .then(pl.lit("is missing"))
+        .when(values.is_rounded(pl.coalesce(given, name)))
+        .then(pl.lit(values.ROUNDED))
         .when(piped & ~given.str.contains(r"^([Cc]\d{7}|\d*)(\|\d*)+$") | ~given.str.contains(r"\w"))
         .then(pl.lit("has a malformed id"))
         .when((given.str.len_chars() > MAX_TEXT) | (name.str.len_chars() > MAX_TEXT))
@@ -164,6 +167,7 @@ def _row_fault() -> pl.Expr:
         "its subject " + pl.col("subject_fault"),
         "predicate_fault",
         "its object " + pl.col("object_fault"),
+        pl.when("pmid_rounded").then(pl.lit(f"its PMID column {values.ROUNDED}")),
         *(pl.when(pl.col(column).is_null()).then(pl.lit(reason)) for column, reason in unreadable.items()),
         pl.when(pl.col("count") > MAX_COUNT).then(pl.lit(f"its count is over {MAX_COUNT:,}")),
     )

@@ -2,7 +2,8 @@
 
 import polars as pl
 
-BAD_PMID = "its PMID is not a number"
+BAD_PMID = "its PMID is not plainly a whole number"
+ROUNDED = "has an id such as 1.2E+07, which a spreadsheet has rounded; save that column as text"
 BAD_YEAR = "its year is not a four-digit year or a date with one"
 
 _UNKNOWN = ["na", "n/a", "#n/a", "nan", "null", "none", "unknown", "-", "[]"]
@@ -12,6 +13,10 @@ _YEAR = r"(1[6-9]\d\d|2[01]\d\d)"
 def known(text: pl.Expr) -> pl.Expr:
     """Null in place of the usual words for a missing value."""
     return pl.when(~text.str.to_lowercase().is_in(_UNKNOWN)).then(text)
+
+
+def is_rounded(text: pl.Expr) -> pl.Expr:
+    return text.str.contains(r"^\d([.,]\d+)?[Ee]\+\d+$").fill_null(False)
 
 
 def whole_number(text: pl.Expr) -> pl.Expr:

@@ -184,3 +184,9 @@ def test_sentences(tmp_path, content):
 def test_a_faulty_first_row_is_not_taken_for_a_title(tmp_path):
     rows = ",70,ti,1,21,No id.,119,,,\n" + "6,70,ti,1,21,It helps.,119,,,\n" * 3
     assert read(tmp_path / "a", rows, "set_aside")["line"].to_list() == [1]
+
+
+def test_a_rounded_id_in_a_map_is_rejected_with_its_cause(tmp_path):
+    aside = read(tmp_path / "map", "cui,meddra\nC0018546,10019211\nC0018547,10019212\nC0036341,1.00E+07\n", "set_aside")
+    assert aside["line"].to_list() == [4]
+    assert "a spreadsheet has rounded" in aside["reason"][0]
