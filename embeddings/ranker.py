@@ -110,7 +110,7 @@ def _linear(features: Floats, labels: NDArray[np.bool_], weights: Reals, promise
 def _logistic(inputs: Floats | Reals, labels: NDArray[np.bool_], weights: Reals, freedom: float) -> Reals:
     from sklearn.linear_model import LogisticRegression  # Slow to import, and answering does without it.
 
-    curve = LogisticRegression(C=freedom, solver="newton-cholesky").fit(inputs, labels, weights)
+    curve = LogisticRegression(solver="newton-cholesky").fit(inputs, labels, freedom * weights)
     return np.append(curve.coef_[0], curve.intercept_)
 
 

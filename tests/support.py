@@ -4,12 +4,14 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
 import pytest
 from playwright.sync_api import sync_playwright
+
+from kg import PredigraphError
 
 DATA = Path(os.environ.get("KG_TEST_DATA") or Path(__file__).parents[2] / "shared" / "data")
 
@@ -23,7 +25,8 @@ def empty(graph):
     graph.view()
     for job in graph.jobs():
         if job["state"] in ("queued", "running"):
-            graph.cancel(job["id"])
+            with suppress(PredigraphError):  # It may have ended meanwhile.
+                graph.cancel(job["id"])
     graph.cypher("MATCH (j:Job) DETACH DELETE j")
     graph.cypher("MATCH ()-[r]->() CALL (r) { DELETE r } IN TRANSACTIONS OF 20000 ROWS ON ERROR CONTINUE")
     graph.cypher("MATCH (n) WHERE NOT n:Predigraph CALL (n) { DETACH DELETE n } IN TRANSACTIONS OF 2000 ROWS")
@@ -87,7 +90,7 @@ class Neo4jBrowser:
     def __init__(self, page, home):
         self.page, self.requests = page, []
         page.on("requestfinished", lambda request: self.requests.append(request.url))
-        page.goto(f"http://127.0.0.1:{home.plan().ports['browser']}/browser/")
+        page.goto(cli("open", KG_HOME=str(home.path))["url"])
         page.get_by_test_id("username").fill("neo4j")
         page.get_by_test_id("password").fill(home.secrets()["neo4j"])
         page.get_by_test_id("connect").click()

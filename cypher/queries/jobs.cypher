@@ -25,8 +25,9 @@ MATCH (j:Job) WHERE j.id IN coalesce($ids, [j.id]) AND j.settings IS NOT NULL
 WITH j ORDER BY j.id DESC LIMIT $top
 OPTIONAL MATCH (t:JobTask {job: j.id})
 WITH j, t ORDER BY t.number
-RETURN j {.*, log: null, result: null} AS job, sum(t.weight * t.progress) AS progress,
-       head(collect(CASE WHEN t.state <> 'done' THEN t.doing END)) AS doing,
+// Grouped by the node: by its properties, a job that a worker changes meanwhile would come out as two.
+WITH j, sum(t.weight * t.progress) AS progress, head(collect(CASE WHEN t.state <> 'done' THEN t.doing END)) AS doing
+RETURN j {.*, log: null, result: null} AS job, progress, doing,
        duration.inSeconds(j.started, coalesce(j.finished, datetime())).milliseconds / 1000.0 AS seconds
 ORDER BY job.id DESC;
 

@@ -214,3 +214,10 @@ def test_looking_for_due_retrainings_never_turns_the_job_counter_back(graph):
 
     with ThreadPoolExecutor(4) as pool:
         assert len(set(pool.map(number, range(200)))) == 200
+
+
+def test_a_job_that_is_being_written_is_listed_once_and_whole(blank):
+    blank.load(EXAMPLE / "predications.tsv")
+    number = blank.train("esp", dimensions=16_384, block_bits=64, epochs=1, detach=True)["id"]
+    while (listed := blank.jobs())[0]["state"] != "done":
+        assert [job["id"] for job in listed] == [number]

@@ -196,3 +196,8 @@ def test_the_browser_draws_discoveries_and_asks_no_other_host(example, home):
         assert frame.locator("svg g.node").count() == 10
         browser.run("CALL kg.similar('metformn')").get_by_text("did you mean Metformin").wait_for()
         assert [url for url in browser.requests if not url.startswith(("http://127.0.0.1:", "blob:", "data:"))] == []
+
+
+def test_what_is_left_out_is_said_once(example):
+    done = run("discover", "aspirin", "naproxen", "no such thing", "--skip-unknown")
+    assert done.stderr.count("Left out") == 1

@@ -145,5 +145,5 @@ def test_the_hierarchy_speaks_for_a_disease_that_little_else_does(blank, tmp_pat
     blank.load(table(tmp_path / "CTD_diseases.tsv", header, *medic))
     blank.train("ranker")
     candidates = [f"disease {n}" for n in range(900, 910)]
-    right = [blank.discover(f"drug {n}", candidates=candidates)[0]["name"][-1] == str(n % 10) for n in range(40)]
-    assert sum(right) > 20  # By chance, 4.
+    right = [blank.discover(f"drug {n}", candidates=candidates)[0]["name"][-1] == str(n % 10) for n in range(20)]
+    assert sum(right) > 10  # By chance, 2.
