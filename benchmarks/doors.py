@@ -45,7 +45,7 @@ def doors(graph, folder, service, arguments, options):
     def over_http():
         headers = {"Authorization": f"Bearer {graph.addresses.token}"}
         reply = urllib3.request(
-            "POST", f"{graph.addresses.api}/api/{service}", json=arguments | options, headers=headers
+            "POST", f"{graph.addresses.api}/api/{service}", json=arguments | options, headers=headers, timeout=120
         )
         assert reply.status == 200, reply.data
         return reply.json()

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from embeddings.arrays import Counts, Reals, Rows, starts
+from embeddings.groups import Groups
 from embeddings.jit import inner, kernel
 from embeddings.neighbours import best
 
@@ -140,6 +141,42 @@ def _middle_steps(
             if score > heap[0][0]:
                 heapq.heapreplace(heap, (score, -x, 0 - y, row))
     return heap
+
+
+@kernel
+def joined(graph: Adjacency, steps: Counts, ends: Groups, a: Rows, b: Rows) -> int:
+    """How many pairs of groups `a[i]` and `b[i]` have a path by these two or three directed predicates."""
+    count, marks, mark = 0, np.zeros(len(graph.starts) - 1, np.int64), 0
+    for i in range(len(a)):
+        found = False
+        for first in ends.members[ends.starts[a[i]] : ends.starts[a[i] + 1]]:
+            for last in ends.members[ends.starts[b[i]] : ends.starts[b[i] + 1]]:
+                mark += 1
+                found = found or _leads(graph, steps, first, last, marks, mark)
+        count += found
+    return count
+
+
+@inner
+def _leads(graph: Adjacency, steps: Counts, a: int, b: int, marks: Counts, mark: int) -> bool:
+    """The concepts that lead to b are marked, but only once a is known to have a first step, since b may be a hub."""
+    marked = False
+    for i in range(graph.starts[a], graph.starts[a + 1]):
+        x = graph.neighbours[i]
+        if graph.predicates[i] != steps[0] or x in (a, b):
+            continue
+        if not marked:
+            for j in range(graph.starts[b], graph.starts[b + 1]):
+                if graph.predicates[j] == steps[-1] ^ 1 and graph.neighbours[j] not in (a, b):
+                    marks[graph.neighbours[j]], marked = mark, True
+            if not marked:
+                return False
+        if len(steps) == 2 and marks[x] == mark:
+            return True
+        for j in range(graph.starts[x], graph.starts[x + 1] if len(steps) == 3 else 0):
+            if graph.predicates[j] == steps[1] and marks[graph.neighbours[j]] == mark and graph.neighbours[j] != x:
+                return True
+    return False
 
 
 @kernel

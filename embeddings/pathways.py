@@ -8,7 +8,6 @@ the superposed S of every such y. The direct form uses P3 * C(b) instead, which 
 from collections import Counter
 from collections.abc import Callable
 from functools import cached_property, lru_cache
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -198,15 +197,7 @@ class Reasoner:
 
     def having(self, pathway: Pathway, pairs: Pairs) -> int:
         """How many pairs the graph really joins by that pathway."""
-        allowed = np.eye(len(self.vectors.predicates), dtype=bool)[list(pathway)]
-        support, passage = np.ones(len(self.graph.rows) // 2), np.ones(len(self.vectors.semantic))
-        return sum(
-            any(
-                paths.best_paths(self.graph, support, passage, allowed, a, b, 1)
-                for a, b in product(*map(pairs.ends.group, pair))
-            )
-            for pair in zip(pairs.a, pairs.b, strict=True)
-        )
+        return paths.joined(self.graph, np.array(pathway), pairs.ends, *map(np.ascontiguousarray, (pairs.a, pairs.b)))
 
     def infer(self, pairs: Pairs, top: int, thirds: list[int] | None = None) -> list[Inferred]:
         """The commonest nearest pathways, each in the reading that the graph bears out best."""

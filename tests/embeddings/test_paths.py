@@ -1,4 +1,5 @@
 import math
+from functools import partial
 from itertools import pairwise, permutations
 
 import numpy as np
@@ -7,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from embeddings import paths
+from embeddings.groups import Groups
 from tests.embeddings import twins
 
 
@@ -45,6 +47,16 @@ def test_best_paths_are_the_best_of_all_paths(steps, seed, top):
         assert path.score == pytest.approx(
             support[list(path.predications)].prod() * passage[list(path.concepts[1:-1])].prod()
         )
+
+
+@given(st.integers(0, 2**32), st.lists(st.integers(0, 3), min_size=2, max_size=3))
+def test_pairs_are_joined_where_some_members_have_such_a_path(seed, steps):
+    rng, groups = np.random.default_rng(seed), [[0], [1], [2, 3], [3, 4, 5], []]
+    triples = np.unique(rng.integers([7, 2, 7], size=(16, 3)), axis=0).astype(np.int32)
+    a, b = rng.integers(len(groups), size=(2, 12), dtype=np.int32)
+    walked = partial(every_path, triples.tolist(), [1] * len(triples), [1] * 7, np.eye(4, dtype=bool)[steps])
+    expected = sum(any(any(walked(x, y)) for x in groups[i] for y in groups[j]) for i, j in zip(a, b, strict=True))
+    assert paths.joined(paths.adjacency(triples, 7), np.array(steps), Groups.of(groups), a, b) == expected
 
 
 @given(twins.graphs())

@@ -3,14 +3,13 @@
 import json
 from pathlib import Path
 
-import click
 import nbformat
 import networkx as nx
 import numpy as np
 import pytest
 from nbclient import NotebookClient
 
-from kg.cli import main
+from docs.reference import commands
 from tests.support import cli, exported, run, table
 
 
@@ -58,14 +57,14 @@ def test_ris_has_the_papers_of_an_answer(blank, tmp_path):
     assert (tmp_path / "a.ris").read_text().splitlines() == lines == blank.explain("a", "b").to_ris().splitlines()
 
 
-def commands(command, name="kg"):
-    if command.callback and name != "kg" and getattr(command, "invoke_without_command", True):
-        yield pytest.param(command, id=name)
-    for own, child in (command.commands if isinstance(command, click.Group) else {}).items():
-        yield from commands(child, f"{name} {own}")
-
-
-@pytest.mark.parametrize("command", commands(main))
+@pytest.mark.parametrize(
+    "command",
+    [
+        pytest.param(command, id=name)
+        for name, command in commands()
+        if getattr(command, "invoke_without_command", True)
+    ],
+)
 def test_every_command_has_an_example_and_json(command):
     assert "Examples:" in command.epilog
     assert "as_json" in [parameter.name for parameter in command.params]
