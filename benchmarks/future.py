@@ -54,7 +54,7 @@ def by_pykeen(trial, name, budget):
     loss = (
         {"loss": "nssa", "loss_kwargs": {"margin": 6}}
         if name != "ComplEx"
-        else {"loss": "crossentropy", "entity_initializer": "xavier_uniform", "regularizer": "no"}
+        else {"loss": "crossentropy", "entity_initializer": "xavier_uniform", "regularizer": None}
     )
     model = model_resolver.make(name, triples_factory=triples, embedding_dim=64, random_seed=0, **loss)
     loop = SLCWATrainingLoop(

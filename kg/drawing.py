@@ -46,7 +46,7 @@ def plot(panels: list[Panel], file: Path) -> None:
                 if interval:
                     axes.fill_between(x, interval[0], interval[1], color=colour, alpha=0.12, linewidth=0)
         for (name, points), style, marker in zip(
-            panel.baselines.items(), cycle(["--", ":", "-.", "-"]), cycle("x+1*"), strict=False
+            panel.baselines.items(), cycle(["--", ":", "-.", "-"]), cycle("x+1*2"), strict=False
         ):
             axes.plot(
                 [p[0] for p in points], [p[1] for p in points], linestyle=style, marker=marker, color="#555", label=name

@@ -16,7 +16,7 @@ import kg
 from kg.cli import output
 from kg.cli.base import ask, command
 
-_PATIENCE = 9  # Seconds from its start until which `kg up` lets the API read the graph.
+_PATIENCE = 9.5  # Seconds from its start until which `kg up` lets the API read the graph.
 
 
 def _show_status(status: dict[str, Any]) -> None:

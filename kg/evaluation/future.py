@@ -34,7 +34,7 @@ def future(
     min_occurrences: Annotated[int, Field(ge=1)] = 5,
     seed: Seed = 0,
 ) -> Result:
-    """How well what was known by a year ranks the pairs that were first reported after it, beside four baselines."""
+    """How well what was known by a year ranks the pairs that were first reported after it, beside five baselines."""
     progress("Reading the graph", 0)
     trial = Trial.of(connection.view().graph, until, predicate, min_occurrences)
     figures, left_out = (

@@ -24,7 +24,7 @@ from kg.training.dated import Dated, dated
 
 DEPTH, POPULAR, RECENT_YEARS = 1000, 100, 5
 MOST_QUERIES = 3000
-BASELINES = ("popularity", "recent popularity", "damped paths", "EASE")
+BASELINES = ("popularity", "recent reports", "recent popularity", "damped paths", "EASE")
 
 
 class Trial(NamedTuple):
@@ -101,10 +101,17 @@ def scored(
 ) -> Iterator[tuple[Counts, dict[str, NDArray[Any]]]]:
     """Some queries, with every method's scores for all candidates."""
     signals, timeline = trial.signals, trial.data.timeline
-    lately = timeline.triples[
-        (timeline.first_years > trial.until - RECENT_YEARS) & (timeline.triples[:, 1] == signals.predicate >> 1)
+
+    def pairs_of_candidates(rows: NDArray[Any]) -> Counts:
+        own = (triples := timeline.triples[rows])[triples[:, 1] == signals.predicate >> 1]
+        return np.bincount(own[:, 0 if signals.predicate & 1 else 2], minlength=timeline.concepts)[signals.candidates]
+
+    since = trial.until - RECENT_YEARS
+    reported, gained = np.unique(timeline.rows[timeline.years > since]), timeline.first_years > since
+    counts: list[NDArray[Any]] = [
+        signals.of_candidates["popularity/own"],
+        *map(pairs_of_candidates, (reported, gained)),
     ]
-    recent = np.bincount(lately[:, 0 if signals.predicate & 1 else 2], minlength=timeline.concepts)[signals.candidates]
     for table in Table.pieces(signals, trial.queries, vectors):
         shape, pairs = (len(table.queries), len(signals.candidates)), table.pairs
         scores: dict[str, NDArray[Any]] = {name: np.zeros(shape) for name in ("ranker", "ranker, novel") if model}
@@ -116,7 +123,7 @@ def scored(
                 1 + found.novelty,
             )
         scores |= {"esp": pairs["esp/"], "psi neighbours": pairs["psi/ new"], "skipgram": pairs["skipgram/"]}
-        popular = (np.broadcast_to(counts, shape) for counts in (signals.of_candidates["popularity/own"], recent))
+        popular = (np.broadcast_to(own, shape) for own in counts)
         yield (
             table.queries,
             scores | dict(zip(BASELINES, (*popular, pairs["paths/three"], pairs["ease/"]), strict=True)),
