@@ -67,7 +67,9 @@ class Fitted(NamedTuple):
 
 
 def fit(names: list[str], slices: list[Examples], seed: int, progress: Progress) -> Fitted:
-    parts = [data.where((data.queries % _HELD_OUT > 0) & (data.positives > 0)) for data in slices]
+    parts = [data.where(data.positives > 0) for data in slices]
+    if any((part.queries % _HELD_OUT).any() for part in parts):  # All that was gained may be one hub's.
+        parts = [part.where(part.queries % _HELD_OUT > 0) for part in parts]
     promise = names.index(PROMISE)
     data, masses = Examples.joined(parts), [_contrast(part, promise) for part in parts]
     each = np.mean([mass.sum() for mass in masses])  # The latest cut has the fewest pairs, and is most like today.
