@@ -59,4 +59,4 @@ except kg.PredigraphError as error:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         check(sys.argv[1], Path(name))
-    print(f"Installed from the {sys.argv[1]} on Python {sys.version.split()[0]}, and ran the demo.")
+    print(f"Installed ({sys.argv[1]}) on Python {sys.version.split()[0]}, and ran the demo.")
