@@ -18,7 +18,7 @@ from embeddings.embedded import Embedded
 from embeddings.timeline import Past
 
 PROMISE, PROMISING = "promise/", ("ease/share", "paths/share", "popularity/share")
-"""A cheap blend of three shares, which sums to 1 over a concept's open pairs and is 0 for no pair."""
+"""A cheap blend of three shares, which sums to 1 over a concept's open pairs and is never 0."""
 
 EASE_COLUMNS, EASE_RIDGE = 2000, 200
 _SAME_KIND = 0.5  # Two predicates lead to one kind of concept if this share of one's edges end where the other's do.

@@ -107,6 +107,8 @@ def test_from_a_name_to_a_prediction_its_evidence_and_its_papers(page, graph):
     assert page.evaluate(edges) > before
     page.get_by_label("Papers, at least").fill("2")
     page.keyboard.press("Enter")
+    page.wait_for_url(re.compile("min_papers=2"))
+    page.wait_for_timeout(1000)  # It must outlast the redrawing of what was expanded.
     page.get_by_text("The graph has no such evidence").wait_for()
 
 

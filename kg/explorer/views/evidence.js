@@ -94,12 +94,13 @@ export async function evidence(options, graph, life) {
     const opened = options.edge;
     cy.on("tap", "edge", ({ target }) => (target.hasClass("dashed") ? list() : open(["subject", "predicate", "object"].map((part) => target.data("link")[part]))));
     cy.on("tap", "node", ({ target }) => {
-      remember({ expand: JSON.stringify([...JSON.parse(options.expand ?? "[]"), target.data("concept").id]) });
+      remember({ edge: undefined, expand: JSON.stringify([...JSON.parse(options.expand ?? "[]"), target.data("concept").id]) });
       expand(target.data("concept").id).catch((error) => fill(back(), notice(error.message)));
     });
     list();
     for (const id of expanded) await expand(id);
     if (opened) await open(JSON.parse(opened));
+    else if (expanded.length && !life.aborted) list();
   }
 
   const drawn = () => drawing.cy.edges().not(".dashed").map((item) => item.data("link"));
